@@ -1,0 +1,90 @@
+"""Spec files to a checked Model."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from interp.errors import Problem, Problems
+from interp.model.equations import solve_equations
+from interp.model.expressions import Expr, Present
+from interp.model.indices import declare_indices
+from interp.model.model import Model
+from interp.model.order import in_order
+from interp.model.overrides import check_included_names, placed_statements, standing
+from interp.model.scope import Scope
+from interp.model.simplify import pin_zero_spreads, skip_lacking_members
+from interp.model.spreads import check_spreads
+from interp.model.statements import Drafter
+from interp.model.supports import check_supports
+from interp.syntax import tree
+from interp.syntax.files import SpecFile
+from interp.wording import quoted
+
+
+def build_model(root: SpecFile) -> Model:
+    problems = Problems()
+    placed = placed_statements(root)
+    declarations = [each for each in placed if isinstance(each[1], tree.DeclareIndex)]
+    indices = declare_indices(standing(declarations, lambda name: name.spelling, problems), problems)
+    check_included_names(root, indices, problems)
+    problems.raise_any()
+
+    scope = Scope(indices)
+    statements = standing([each for each in placed if each not in declarations], scope.identity, problems)
+    for kinds in (tree.ReadData | tree.GiveData, tree.Define | tree.Distribute):
+        for statement in statements:
+            if isinstance(statement, kinds):
+                scope.declare(statement)
+    drafter = Drafter(scope, problems)
+    for statement in statements:
+        with problems.collecting():
+            drafter.add(statement)
+    model = drafter.model(next((file.title for file in root.with_includes() if file.title), ""))
+
+    undefined = scope.undefined_names()
+    gaps = [problem for problem, _ in undefined]
+    is_whole = not problems.found and not undefined
+    with problems.collecting():
+        # After a fault, an equation may only seem to lack its random term.
+        model = solve_equations(model, drafter.equations, problems if is_whole else Problems())
+        model = in_order(model)
+        check_spreads(model, {variable.name for variable in scope.undefined.values()}, problems)
+        _check_data_only(model, problems)
+        model = pin_zero_spreads(model)
+        check_supports(model, problems)
+    if is_whole and not problems.found:
+        gaps = _unused_data(model)
+
+    could_be_fragment = not any(is_slip for _, is_slip in undefined) if undefined else not model.evidence
+    if problems.found or not could_be_fragment:
+        problems.found += gaps
+    problems.raise_any()
+    return dataclasses.replace(skip_lacking_members(model), gaps=tuple(gaps))
+
+
+def _check_data_only(model: Model, problems: Problems) -> None:
+    def require(expr: Expr | None, rule: str, fix: str = "") -> None:
+        if expr and not model.is_known(expr):
+            unknowns = quoted(sorted(expr.reads & model.unknowns))
+            problems.add(f"{rule}, but this depends on the unknown {unknowns}", expr.span, fix)
+
+    for variable in model.variables.values():
+        if variable.is_data:
+            require(variable.definition, "data is computed from other data only", "drop `data` to define an unknown")
+        if variable.start:
+            require(variable.definition, "`solve` works on data only")
+            require(variable.start, "`solve` works on data only")
+    for keep in model.keeps:
+        require(keep.condition, "`keep` uses data only")
+    for part in (part for node in model.nodes for expr in node.expressions().values() for part in expr.walk()):
+        if isinstance(part, Present):
+            require(part, "only data is present or absent", "to count labels, write `count(m)`")
+
+
+def _unused_data(model: Model) -> list[Problem]:
+    used = {name for node in model.nodes for name in node.reads}
+    return [
+        Problem(f"nothing uses the data `{name}`", variable.span, f"give it a likelihood (`{name} ~ ...`), or remove it")
+        for name, variable in model.variables.items()
+        if variable.is_data and name not in used
+    ]

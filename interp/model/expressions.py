@@ -1,0 +1,218 @@
+"""Expressions once every name is looked up. Each knows its free indices and the variables that it reads."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from interp.errors import Span
+from interp.model.distributions import Family
+from interp.model.functions import FUNCTIONS, OPERATORS, Function, Reduction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expr:
+    operands: tuple[Expr, ...] = ()
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The indices over which the value varies."""
+        return self._free(frozenset().union(*(operand.free for operand in self.operands)))
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        own = {self.variable} if isinstance(self, Ref) else set()
+        return frozenset(own).union(*(operand.reads for operand in self.operands))
+
+    def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
+        return of_operands
+
+    def walk(self) -> Iterator[Expr]:
+        waiting = [self]
+        while waiting:
+            yield (expr := waiting.pop())
+            waiting += reversed(expr.operands)
+
+    def rewritten(self, change: Callable[[Expr], Expr]) -> Expr:
+        """A copy with `change` applied to every part, from the leaves up."""
+        return change(dataclasses.replace(self, operands=tuple([each.rewritten(change) for each in self.operands])))
+
+
+@dataclass(frozen=True)
+class Constant(Expr):
+    value: float
+
+
+@dataclass(frozen=True)
+class Faulty(Expr):
+    """Stands in for a part that has been reported, so that checking can go on."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    """One label of an index: the `t=2000` of `T_mt[t=2000]`."""
+
+    letter: str
+    label: str
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Ref(Expr):
+    """A variable, read at one index or label for each letter of its own subscript."""
+
+    variable: str
+    at: tuple[str | Pick, ...] = ()
+
+    def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
+        return frozenset(each for each in self.at if isinstance(each, str))
+
+
+@dataclass(frozen=True)
+class OverIndices(Expr):
+    """A value that comes from the labels alone."""
+
+    letters: tuple[str, ...]
+
+    def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
+        return frozenset(self.letters)
+
+
+@dataclass(frozen=True)
+class Ones(OverIndices):
+    """1 at every label of the last index."""
+
+
+@dataclass(frozen=True)
+class LabelValue(OverIndices):
+    """The numeric labels of the last index."""
+
+
+@dataclass(frozen=True)
+class LabelIs(OverIndices):
+    """`m == "CESM2"`."""
+
+    pick: Pick
+
+
+@dataclass(frozen=True)
+class SameLabel(OverIndices):
+    """`m == n`."""
+
+    pair: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Apply(Expr):
+    function: Function
+
+
+@dataclass(frozen=True)
+class Present(Expr):
+    """`present(x)`."""
+
+
+@dataclass(frozen=True)
+class IsNaN(Expr):
+    """Used by the analysis of absent values; a spec cannot write it."""
+
+
+@dataclass(frozen=True)
+class Density(Expr):
+    """`pdf(x, Dist(...))`: the operands are the value and the law."""
+
+
+@dataclass(frozen=True)
+class Reduce(Expr):
+    """The operands are the value, `where`, `weights`, and any further argument, such as a quantile's `q`."""
+
+    reduction: Reduction
+    over: tuple[str, ...]
+
+    def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
+        return of_operands - set(self.over)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How a spread was written, and what it was read as."""
+
+    written: Expr
+    read_as: str
+    stated: bool
+    """Whether a keyword said so outright."""
+
+
+@dataclass(frozen=True)
+class Law(Expr):
+    """A distribution with its arguments. `roles` names the operands: parameters, `lower`, `upper` and `offset`."""
+
+    family: Family
+    roles: tuple[str, ...]
+    over: tuple[str, ...] = ()
+    partner: str | None = None
+    """The `l` of `cov=S_kl, over=k`."""
+    mirrored: bool = False
+    """The value is `offset` minus a draw, not plus."""
+    spread: Spread | None = field(default=None, compare=False)
+
+    def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
+        return of_operands - {self.partner}
+
+    @cached_property
+    def arguments(self) -> dict[str, Expr]:
+        return dict(zip(self.roles, self.operands, strict=True))
+
+    @property
+    def is_plain(self) -> bool:
+        """Neither truncated nor moved by an offset."""
+        return len(self.roles) == len(self.family.parameters)
+
+    @property
+    def is_gaussian(self) -> bool:
+        return self.family.gaussian and self.is_plain
+
+    def with_arguments(self, **changed: Expr) -> Law:
+        arguments = self.arguments | changed
+        return dataclasses.replace(self, roles=tuple(arguments), operands=tuple(arguments.values()))
+
+
+ZERO = FALSE = Constant(0.0)
+ONE = TRUE = Constant(1.0)
+
+
+def apply(name: str, *operands: Expr, span: Span | None = None) -> Apply:
+    return Apply(OPERATORS.get(name) or FUNCTIONS[name], operands=operands, span=span)
+
+
+def applies(expr: Expr, *names: str) -> bool:
+    return isinstance(expr, Apply) and expr.function.name in names
+
+
+def is_condition(expr: Expr) -> bool:
+    if isinstance(expr, Apply):
+        return expr.function.is_condition
+    return isinstance(expr, Present | IsNaN | LabelIs | SameLabel)
+
+
+def signed_terms(expr: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
+    """The terms of a sum, each with +1 or -1."""
+    if applies(expr, "negate"):
+        return signed_terms(expr.operands[0], -sign)
+    if applies(expr, "+", "-"):
+        left, right = expr.operands
+        return signed_terms(left, sign) + signed_terms(right, sign if applies(expr, "+") else -sign)
+    return [(sign, expr)]
+
+
+def summed(terms: list[tuple[int, Expr]]) -> Expr:
+    total: Expr = ZERO
+    for sign, term in terms:
+        if term != ZERO and total == ZERO:
+            total = term if sign > 0 else apply("negate", term)
+        elif term != ZERO:
+            total = apply("+" if sign > 0 else "-", total, term)
+    return total

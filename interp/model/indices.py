@@ -1,0 +1,149 @@
+"""The declared indices, and the array axes that a set of them makes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from interp.errors import Problems, Span, fault, suggest
+from interp.syntax import tree
+
+LONGEST_LISTED_RANGE = 1_000_000
+
+Dimension = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    letter: str
+    names: tuple[str, ...]
+    """The data's dimensions as the spec spells them; none if the spec lists the labels itself."""
+    dimension: Dimension
+    """Equal for all indices over one dimension."""
+    listed: tuple[tree.Text | tree.LabelRange, ...]
+    parent: Index | None
+    span: Span
+
+    @property
+    def noun(self) -> str:
+        return "_".join(self.names) or self.letter
+
+    @property
+    def extent(self) -> tuple:
+        """Equal for indices that have the same labels in the same order, whatever the data."""
+        listed = tuple(label.span.text for label in self.listed)
+        return (self.dimension, listed, self.parent and self.parent.extent)
+
+
+class Indices(dict[str, Index]):
+    """Indices by letter, in the order of their declaration."""
+
+    def ordered(self, letters: Iterable[str]) -> tuple[str, ...]:
+        wanted = set(letters)
+        return tuple(letter for letter in self if letter in wanted)
+
+    def parent(self, letter: str) -> str | None:
+        parent = self[letter].parent
+        return parent and parent.letter
+
+    def axes(self, letters: Iterable[str], last: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """The axes of an array over these indices. A nested index and its parent share one flat axis of runs."""
+        letters = tuple(letters)
+        parents = {self.parent(letter) for letter in letters}
+        return (*(letter for letter in letters if letter not in parents and letter not in last), *last)
+
+    def dimensions(self, letters: Iterable[str]) -> tuple[Dimension, ...]:
+        return tuple(sorted(self[letter].dimension for letter in letters))
+
+    def named(self, name: tree.Node) -> str:
+        """The letter of the index that this piece of a spec must be."""
+        if isinstance(name, tree.Name) and not name.picks and name.spelling in self:
+            return name.spelling
+        word = name.span.text
+        declare = f"declare it: `index {word} = model`" if len(word) == 1 and word.isalpha() else ""
+        by_noun = [f"write `{index.letter}`" for index in self.values() if index.noun == word]
+        fix = by_noun[0] if by_noun else declare or suggest(word, self, "the indices are")
+        raise fault(f"`{word}` is not a declared index", name.span, fix)
+
+    def check_nesting(self, letters: Iterable[str], span: Span) -> None:
+        letters = tuple(letters)
+        nested = {}
+        for letter in letters:
+            parent = self.parent(letter)
+            if parent and parent not in letters:
+                raise fault(
+                    f"the index `{letter}` is nested in `{parent}`, and cannot stand without it",
+                    span,
+                    f"each {self[parent].noun} has its own {self[letter].noun}s: use `{parent}` and `{letter}` together",
+                )
+            if parent and nested.setdefault(parent, letter) != letter:
+                raise fault(
+                    f"`{nested[parent]}` and `{letter}` are both nested in `{parent}`, and cannot index one value",
+                    span,
+                    "reduce over one of them first",
+                )
+
+
+def declare_indices(statements: list[tree.DeclareIndex], problems: Problems) -> Indices:
+    indices = Indices()
+    for statement in sorted(statements, key=lambda each: each.parent is not None):
+        with problems.collecting():
+            indices[statement.name.spelling] = _declare(statement, indices)
+    return indices
+
+
+def number_in(label: str) -> float | None:
+    """The number that a label spells, if it spells one."""
+    try:
+        number = float(label.replace("−", "-"))
+    except ValueError:
+        return None
+    return number if abs(number) < float("inf") and "_" not in label else None
+
+
+def range_ends(labels: tree.LabelRange) -> tuple[float, float]:
+    first, last = number_in(labels.first.value), number_in(labels.last.value)
+    if first is None or last is None:
+        raise fault("a range runs between two numbers", labels.span, "list other labels one by one")
+    if first > last:
+        raise fault("this range runs backwards", labels.span, f"write `{labels.last.value}..{labels.first.value}`")
+    return first, last
+
+
+def listed_labels(listed: Iterable[tree.Text | tree.LabelRange]) -> list[str]:
+    """The labels written in a spec, with each range counted out in whole numbers."""
+    labels = []
+    for item in listed:
+        if isinstance(item, tree.Text):
+            labels.append(item.value)
+            continue
+        first, last = range_ends(item)
+        if not (first.is_integer() and last.is_integer()) or last - first >= LONGEST_LISTED_RANGE:
+            raise fault(f"a listed range counts at most {LONGEST_LISTED_RANGE:,} whole numbers", item.span)
+        labels += map(str, range(int(first), int(last) + 1))
+    return labels
+
+
+def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
+    letter = statement.name.spelling
+    if len(letter) != 1 or not letter.isascii():
+        raise fault(
+            f"an index is one Latin letter, not `{letter}`",
+            statement.name.span,
+            "subscripts are read letter by letter, as in `y_mj`: write `index m = model`",
+        )
+    for labels in statement.labels:
+        if isinstance(labels, tree.LabelRange):
+            range_ends(labels)
+    if not statement.dimensions:
+        listed_labels(statement.labels)
+    dimension = tuple(name.casefold() for name in statement.dimensions) or (f"[{statement.first_letter}]",)
+    if len(set(dimension)) < len(dimension):
+        raise fault("this index names one dimension twice", statement.span)
+    parent = None
+    if statement.parent:
+        parent = indices[indices.named(statement.parent)]
+        if parent.parent or len(parent.dimension) > 1 or parent.dimension == dimension:
+            raise fault(f"`{letter}` cannot be nested in `{parent.letter}`", statement.span, "nest it in a plain index")
+        dimension = (f"{dimension[0]} in {parent.dimension[0]}",)
+    return Index(letter, statement.dimensions, dimension, statement.labels, parent, statement.span)

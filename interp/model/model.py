@@ -1,0 +1,161 @@
+"""The Model: a checked, frozen, data-free graph of what a spec says."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import networkx as nx
+
+from interp.errors import Problem, Span
+from interp.model.expressions import Expr, Law, Ref
+from interp.model.indices import Indices
+from interp.model.scalars import constant_value
+from interp.syntax import tree
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    name: str
+    letters: tuple[str, ...]
+    span: Span
+    description: str = ""
+
+    def expressions(self) -> dict[str, Expr]:
+        return {key: value for key, value in vars(self).items() if isinstance(value, Expr)}
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return frozenset().union(*(expr.reads for expr in self.expressions().values()))
+
+    def rewritten(self, change: Callable[[Expr], Expr]) -> Self:
+        changed: dict[str, Any] = {key: expr.rewritten(change) for key, expr in self.expressions().items()}
+        return dataclasses.replace(self, **changed)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Variable(Node):
+    """It has one of `origins`, `values`, `definition` and `law`; in a fragment, it may have none."""
+
+    is_data: bool = False
+    origins: tuple[tree.Origin, ...] = ()
+    stacked: bool = False
+    values: list | None = None
+    """Numbers written in the spec, as nested lists."""
+    definition: Expr | None = None
+    start: Expr | None = None
+    """Where `solve` starts to iterate."""
+    law: Law | None = None
+    is_residual: bool = False
+    """The term for which a likelihood equation was solved."""
+    is_hidden: bool = False
+    """Made by interp: the uniform number behind an `Ensemble`."""
+
+    @property
+    def whole(self) -> Ref:
+        return Ref(self.name, self.letters, span=self.span)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Evidence(Node):
+    """A likelihood, or an `assess` statement."""
+
+    value: Ref
+    law: Law
+    is_assessment: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Keep(Node):
+    condition: Expr
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Target(Node):
+    """`letters` is the subscript as written, picked indices included."""
+
+    value: Ref
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Analog(Node):
+    of: Ref
+    value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    title: str
+    indices: Indices
+    variables: dict[str, Variable]
+    """By name; each comes after all that it reads, apart from the cycle of a `solve`."""
+    evidence: tuple[Evidence, ...]
+    keeps: tuple[Keep, ...]
+    targets: tuple[Target, ...]
+    analogs: tuple[Analog, ...]
+    gaps: tuple[Problem, ...] = ()
+    """Why this is a fragment: faults that a file which includes it could mend."""
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [*self.variables.values(), *self.evidence, *self.keeps, *self.targets, *self.analogs]
+
+    @cached_property
+    def graph(self) -> nx.DiGraph:
+        """Nodes are variables' names and `Evidence` records; an edge runs from what is read to its reader."""
+        graph = nx.DiGraph()
+        for node in (*self.variables.values(), *self.evidence):
+            key = node.name if isinstance(node, Variable) else node
+            graph.add_node(key)
+            graph.add_edges_from((name, key) for name in sorted(node.reads))
+        return nx.freeze(graph)
+
+    @cached_property
+    def latents(self) -> dict[str, Law]:
+        return {name: variable.law for name, variable in self.variables.items() if variable.law}
+
+    @cached_property
+    def unknowns(self) -> frozenset[str]:
+        """The latents, and every variable that depends on one."""
+        reached = (node for layer in nx.bfs_layers(self.graph, list(self.latents)) for node in layer)
+        return frozenset(node for node in reached if isinstance(node, str))
+
+    @cached_property
+    def constants(self) -> dict[str, float]:
+        found: dict[str, float] = {}
+        for name, variable in self.variables.items():
+            if variable.definition and not variable.letters and not variable.start:
+                value = constant_value(variable.definition, found)
+                if value is not None:
+                    found[name] = value
+        return found
+
+    def is_known(self, expr: Expr) -> bool:
+        return self.unknowns.isdisjoint(expr.reads)
+
+    def upstream(self, names: Iterable[str]) -> list[str]:
+        """These variables and all that they depend on, in the order of evaluation."""
+        reached = {node for layer in nx.bfs_layers(self.graph.reverse(copy=False), list(names)) for node in layer}
+        return [name for name in self.variables if name in reached]
+
+    def cycle_through(self, name: str) -> list[str]:
+        """The other variables of a `solve`, in the order of evaluation."""
+        inside = nx.descendants(self.graph, name) & nx.ancestors(self.graph, name)
+        return [other for other in self.variables if other in inside]
+
+    def axes(self, node: Node) -> tuple[str, ...]:
+        """The axes of a node's array. Those that its distribution spans come last."""
+        law = getattr(node, "law", None)
+        return self.indices.axes(node.letters, law.over if law else ())
+
+    def rewritten(self, change: Callable[[Expr], Expr]) -> Model:
+        return dataclasses.replace(
+            self,
+            variables={name: variable.rewritten(change) for name, variable in self.variables.items()},
+            evidence=tuple(each.rewritten(change) for each in self.evidence),
+            keeps=tuple(each.rewritten(change) for each in self.keeps),
+            analogs=tuple(each.rewritten(change) for each in self.analogs),
+        )

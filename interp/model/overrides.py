@@ -1,0 +1,105 @@
+"""Which statements stand, once `replace` and `--set` have had their effect."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable
+
+from interp.errors import Problems, suggest
+from interp.model import names
+from interp.syntax import tree
+from interp.syntax.files import SpecFile
+
+Placed = tuple[SpecFile, tree.Statement]
+
+_ROLES: dict[type, str] = {
+    tree.DeclareIndex: "index",
+    tree.ReadData: "data",
+    tree.GiveData: "data",
+    tree.Analog: "analog",
+    tree.Assess: "assess",
+    tree.Define: "",
+    tree.Distribute: "",
+}
+
+
+def placed_statements(root: SpecFile) -> list[Placed]:
+    """Every statement with its file, the including file's first."""
+    return [(file, statement) for file in root.with_includes() for statement in file.statements]
+
+
+def standing(placed: list[Placed], identity: Callable[[tree.Name], Hashable], problems: Problems) -> list:
+    """One statement for each role and name, those of included files first; every `keep` and `target`."""
+    groups: dict[Hashable, list[Placed]] = defaultdict(list)
+    added = []
+    for file, statement in placed:
+        if type(statement) in _ROLES:
+            picks = tuple((letter.spelling, label.value) for letter, label in statement.name.picks)
+            groups[_ROLES[type(statement)], identity(statement.name), picks].append((file, statement))
+            continue
+        added.append(statement)
+        if statement.replaces:
+            word = type(statement).__name__.lower()
+            problems.add(f"`{word}` statements add up, so none can be replaced", statement.span, "drop `replace`")
+    depth = {file: -position for position, (file, _) in enumerate(placed)}
+    ordered = sorted(groups.values(), key=lambda group: depth[group[-1][0]])
+    return [_winner(group, placed, problems) for group in ordered] + added
+
+
+def check_included_names(root: SpecFile, letters: Container[str], problems: Problems) -> None:
+    """An included name must read as it does in its own file."""
+    declared = {each.name.spelling: each for _, each in placed_statements(root) if isinstance(each, tree.DeclareIndex)}
+    for file in root.with_includes()[1:]:
+        own = {each.name.spelling for _, each in placed_statements(file) if isinstance(each, tree.DeclareIndex)}
+        for name in {name.spelling: name for each in file.statements for name in tree.names_in(each)}.values():
+            _, subscript = names.split(name.spelling, letters)
+            if subscript != names.split(name.spelling, own)[1] and not file.is_setting:
+                letter = next(letter for letter in subscript if letter not in own)
+                problems.add(
+                    f"the index `{letter}` changes how `{name.spelling}` reads in {file.name}",
+                    declared[letter].name.span,
+                    f"choose another letter, or declare the index in a file that {file.name} includes",
+                    (f"without that index, `{name.spelling}` has no subscript", name.span),
+                )
+
+
+def _winner(group: list[Placed], everything: list[Placed], problems: Problems) -> tree.Statement:
+    overridden: list[tree.Statement] = []
+    for file, statement in group:
+        if statement.replaces or file.is_setting:
+            below = file.with_includes()[1:]
+            targets = [other for place, other in group if place in below]
+            overridden += targets
+            if not targets and (statement.replaces or not isinstance(statement, tree.Assess)):
+                _replaces_nothing(statement, (other for place, other in everything if place in below), problems)
+    first, *repeats = [statement for _, statement in reversed(group) if statement not in overridden]
+    for repeat in repeats:
+        one, two = sorted((first, repeat), key=lambda each: each.span.start)
+        same_file = one.span.file == two.span.file
+        problems.add(
+            f"`{_heading(repeat)}` is stated twice",
+            (two if same_file else repeat).span,
+            "remove one of them" if same_file else "to override an included statement, start this one with `replace`",
+            ("it is also stated here", (one if same_file else first).span),
+        )
+    if _ROLES[type(first)] == "data":
+        return first
+    descriptions = [statement.description for _, statement in group if statement.description]
+    return dataclasses.replace(first, description=descriptions[0]) if descriptions else first
+
+
+def _replaces_nothing(statement: tree.Statement, below: Iterable[tree.Statement], problems: Problems) -> None:
+    replaceable = [other for other in below if type(other) in _ROLES]
+    spelling = statement.name.spelling
+    other_role = [other for other in replaceable if other.name.spelling == spelling]
+    if other_role:
+        fix = f"the statement about it starts `{_heading(other_role[0])}`: start this one the same way"
+    else:
+        same_role = [other for other in replaceable if _ROLES[type(other)] == _ROLES[type(statement)]]
+        fix = suggest(spelling, (other.name.spelling for other in same_role), "the spec has")
+    problems.add(f"there is no `{_heading(statement)}` to replace", statement.name.span, fix)
+
+
+def _heading(statement: tree.Statement) -> str:
+    return f"{_ROLES[type(statement)]} {statement.name.spelling}".strip()

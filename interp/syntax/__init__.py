@@ -1,0 +1,1 @@
+"""Text to tree: statements, includes and `--set`. Every node keeps its source span."""

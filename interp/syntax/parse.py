@@ -1,0 +1,195 @@
+"""One file's text to its statements, through the Lark grammar."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+import unicodedata
+from typing import Any
+
+import lark
+
+from interp.errors import InterpError, Problems, Span, fault
+from interp.resources import GRAMMAR
+from interp.syntax import tree
+from interp.syntax.mistakes import explain
+from interp.syntax.split import split_statements
+
+DEEPEST_EXPRESSION = 120
+
+_PLAIN = {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "**": "^", "≤": "<=", "≥": ">=", "≠": "!="}
+
+Parsed = tree.Statement | tree.Title | tree.Include
+
+
+def parse(file: str, text: str, problems: Problems) -> list[Parsed]:
+    statements: list[Parsed] = []
+    for span in split_statements(file, text, problems):
+        with problems.collecting():
+            statements += _parse_statement(span)
+    return statements
+
+
+@functools.cache
+def _parser() -> lark.Lark:
+    return lark.Lark(GRAMMAR.read_text(encoding="utf-8"), parser="lalr", propagate_positions=True)
+
+
+def _parse_statement(span: Span) -> list[Parsed]:
+    try:
+        statements = _Builder(span).transform(_parser().parse(span.source[span.start : span.end]))
+    except lark.UnexpectedInput as error:
+        raise InterpError(explain(error, span)) from None
+    except lark.exceptions.VisitError as error:
+        raise error.orig_exc from None
+    level: list[tree.Node] = list(statements)
+    for _ in range(DEEPEST_EXPRESSION):
+        level = [child for node in level for child in tree.children(node)]
+    if level:
+        raise fault(
+            f"this statement is more than {DEEPEST_EXPRESSION} operations deep", span, "give names to parts of it"
+        )
+    return statements
+
+
+def _unquoted(token: lark.Token) -> str:
+    return token[1:-1] if token.type == "STRING" else str(token)
+
+
+def _plain(token: lark.Token) -> str:
+    return _PLAIN.get(token, str(token))
+
+
+@lark.v_args(wrapper=lambda method, _, children, meta: method(meta, *children))
+class _Builder(lark.visitors.Transformer_NonRecursive):
+    """One method for each rule of the grammar."""
+
+    def __init__(self, statement: Span) -> None:
+        super().__init__()
+        self._whole = statement
+
+    def _at(self, place: Any) -> Span:
+        start = self._whole.start
+        return dataclasses.replace(self._whole, start=start + place.start_pos, end=start + place.end_pos)
+
+    def title(self, meta: Any, text: lark.Token) -> list[Parsed]:
+        return [tree.Title(self._at(meta), _unquoted(text))]
+
+    def include(self, meta: Any, path: lark.Token) -> list[Parsed]:
+        return [tree.Include(self._at(path), _unquoted(path))]
+
+    def described(self, meta: Any, replace: lark.Token | None, body: Any, text: lark.Token | None) -> list[Parsed]:
+        description = _unquoted(text) if text else ""
+        statements = body if isinstance(body, list) else [body]
+        return [dataclasses.replace(each, description=description, replaces=bool(replace)) for each in statements]
+
+    def index(self, meta: Any, *parts: Any) -> list[tree.DeclareIndex]:
+        *names, (dimensions, labels, parent) = parts
+        first = names[0].spelling
+        return [tree.DeclareIndex(self._at(meta), dimensions, labels, parent, first, name=name) for name in names]
+
+    def dimension(self, meta: Any, word: tree.Text, labels: Any, parent: tree.Name | None) -> tuple:
+        return (word.value,), labels or (), parent
+
+    def listed(self, meta: Any, labels: tuple) -> tuple:
+        return (), labels, None
+
+    def joined(self, meta: Any, *words: tree.Text) -> tuple:
+        return tuple(word.value for word in words), (), None
+
+    def labels(self, meta: Any, *labels: tree.Node) -> tuple:
+        return labels
+
+    def range(self, meta: Any, first: tree.Text, last: tree.Text) -> tree.LabelRange:
+        return tree.LabelRange(self._at(meta), first, last)
+
+    def label(self, meta: Any, token: lark.Token) -> tree.Text:
+        return tree.Text(self._at(meta), _unquoted(token))
+
+    word = text = label
+
+    def origin(self, meta: Any, first: tree.Text, second: tree.Text | None) -> tree.Origin:
+        source, variable = (first.value, second.value) if second else (None, first.value)
+        return tree.Origin(self._at(meta), source, variable)
+
+    def read_data(self, meta: Any, name: tree.Name, origin: tree.Origin | None) -> tree.ReadData:
+        return tree.ReadData(self._at(meta), (origin,) if origin else (), name=name)
+
+    def stack_data(self, meta: Any, name: tree.Name, *labels: tree.Text) -> tree.ReadData:
+        origins = []
+        for label in labels:
+            source, dot, variable = label.span.text.partition(".")
+            named = dot and source.isidentifier()
+            origins.append(tree.Origin(label.span, *((source, variable) if named else (None, label.value))))
+        return tree.ReadData(self._at(meta), tuple(origins), stacked=True, name=name)
+
+    def given_data(self, meta: Any, name: tree.Name, value: Any) -> tree.GiveData:
+        return tree.GiveData(self._at(meta), value, name=name)
+
+    def define(self, meta: Any, name: tree.Name, value: Any, start: Any = None) -> tree.Define:
+        return tree.Define(self._at(meta), value, start, name=name)
+
+    solve = define
+
+    def distribute(self, meta: Any, name: tree.Name, distribution: Any) -> tree.Distribute:
+        return tree.Distribute(self._at(meta), distribution, name=name)
+
+    def assess(self, meta: Any, name: tree.Name, distribution: Any) -> tree.Assess:
+        return tree.Assess(self._at(meta), distribution, name=name)
+
+    def keep(self, meta: Any, name: tree.Name, condition: Any) -> tree.Keep:
+        return tree.Keep(self._at(meta), condition, name=name)
+
+    def target(self, meta: Any, *names: tree.Name) -> list[tree.Target]:
+        return [tree.Target(self._at(meta), name=name) for name in names]
+
+    def analog(self, meta: Any, name: tree.Name, value: Any) -> tree.Analog:
+        return tree.Analog(self._at(meta), value, name=name)
+
+    def values(self, meta: Any, *items: Any) -> tree.Values:
+        return tree.Values(self._at(meta), items)
+
+    def binary(self, meta: Any, left: Any, operator: lark.Token, right: Any) -> tree.Operation:
+        return tree.Operation(self._at(meta), _plain(operator), (left, right))
+
+    def unary(self, meta: Any, operator: lark.Token, operand: Any) -> tree.Expression:
+        if operator == "+":
+            return operand
+        return tree.Operation(self._at(meta), "not" if operator == "not" else "negate", (operand,))
+
+    def comparison(self, meta: Any, *parts: Any) -> tree.Operation:
+        """`a < b < c` is `a < b and b < c`."""
+        span = self._at(meta)
+        steps = zip(parts[0::2], parts[1::2], parts[2::2], strict=False)
+        pairs = [tree.Operation(span, _plain(operator), (left, right)) for left, operator, right in steps]
+        return functools.reduce(lambda left, right: tree.Operation(span, "and", (left, right)), pairs)
+
+    def superscript(self, meta: Any, base: Any, raised: lark.Token) -> tree.Operation:
+        exponent = self.number(raised, unicodedata.normalize("NFKC", raised))
+        return tree.Operation(self._at(meta), "^", (base, exponent))
+
+    def number(self, meta: Any, digits: str) -> tree.Number:
+        value = float(digits.replace("−", "-"))
+        if math.isinf(value):
+            raise fault("this number is too large to compute with", self._at(meta))
+        return tree.Number(self._at(meta), value)
+
+    def name(self, meta: Any, token: lark.Token) -> tree.Name:
+        return tree.Name(self._at(meta), str(token))
+
+    def picked(self, meta: Any, name: tree.Name, *picks: Any) -> tree.Name:
+        return tree.Name(self._at(meta), name.spelling, picks)
+
+    def pick(self, meta: Any, name: tree.Name, value: tree.Node) -> tuple:
+        return name, value
+
+    keyword = pick
+
+    def call(self, meta: Any, function: tree.Name, *arguments: Any) -> tree.Call:
+        plain = tuple(each for each in arguments if not isinstance(each, tuple))
+        keywords = arguments[len(plain) :]
+        for late in keywords:
+            if not isinstance(late, tuple):
+                raise fault("an argument without a name follows one with a name", late.span, "name it too")
+        return tree.Call(self._at(meta), function, plain, keywords)

@@ -1,0 +1,20 @@
+"""Counts and lists as they read in a sentence."""
+
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str) -> str:
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}{'es' if noun.endswith(('s', 'x')) else 's'}"
+
+
+def listing(items: Iterable[object], most: int = 8, last: str = "and") -> str:
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def quoted(names: Iterable[object], most: int = 8, last: str = "and") -> str:
+    return listing((f"`{name}`" for name in names), most, last)
