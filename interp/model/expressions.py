@@ -27,6 +27,11 @@ class Expr:
         own = {self.variable} if isinstance(self, Ref) else set()
         return frozenset(own).union(*(operand.reads for operand in self.operands))
 
+    @property
+    def mentions(self) -> set[str]:
+        """Every index in the expression, bound or not."""
+        return {letter for part in self.walk() for letter in part.free}
+
     def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
         return of_operands
 

@@ -1,0 +1,1 @@
+"""Model to Plan and to NumPyro source, and the evaluation of whatever data alone decide."""

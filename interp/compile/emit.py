@@ -1,0 +1,266 @@
+"""Expressions to Python. Each piece of code knows the index of each of its axes, so nothing broadcasts by position."""
+
+from __future__ import annotations
+
+import keyword
+import math
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from interp.compile import layout
+from interp.compile.absence import Absence, negation
+from interp.compile.helpers import reserved_names
+from interp.compile.layout import Layout
+from interp.model import expressions as ex
+from interp.model.expressions import FALSE, ONE, TRUE, Expr
+from interp.model.functions import AND, ATOM, COMPARISON, POWER, PRODUCT, SIGN
+from interp.model.model import Model
+from interp.model.scalars import constant_value
+
+Axes = tuple[str, ...]
+
+_NATIVELY_TRUNCATED = ("Normal", "Cauchy", "Laplace")
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    axes: Axes = ()
+    precedence: int = ATOM
+
+    def within(self, precedence: int) -> str:
+        return self.text if self.precedence >= precedence else f"({self.text})"
+
+    def indexed(self, axis: int, index: str, new_axes: Axes) -> Code:
+        axes = (*self.axes[:axis], *new_axes, *self.axes[axis + 1 :])
+        return Code(f"{self.within(ATOM)}[{':, ' * axis}{index}]", axes)
+
+
+class Emitter:
+    def __init__(self, model: Model) -> None:
+        self.model, self._indices = model, model.indices
+        self.absence = Absence(model)
+        self.layouts: dict[str, Layout] = {}
+        """By identifier: every layout argument that the emitted code uses."""
+        self._identifiers: dict[Hashable, str] = {}
+        self._taken = reserved_names() | set(keyword.kwlist) | {"dict", "model", "prepare"}
+        for name in model.variables:
+            self.identifier(name, name)
+
+    def identifier(self, key: Hashable, wanted: str = "") -> str:
+        """The Python name of a variable, or of anything else that has been given one."""
+        if key not in self._identifiers:
+            name = re.sub(r"[^A-Za-z0-9_Α-ΡΣ-Ωα-ωµϑϕϱϵ]", "_", wanted)
+            while name in self._taken:
+                name += "_"
+            self._taken.add(name)
+            self._identifiers[key] = name
+        return self._identifiers[key]
+
+    def shape(self, axes: Axes) -> str:
+        return f"[{', '.join(self._argument(layout.size(self._indices[letter])) for letter in axes)}]"
+
+    def array(self, expr: Expr, axes: Axes) -> str:
+        """The value with exactly these axes. Absent entries are NaN."""
+        code = self._aligned(self._number(expr), axes)
+        return code.text if set(axes) <= expr.free else f"jnp.broadcast_to({code.text}, {self.shape(axes)})"
+
+    def condition(self, expr: Expr, axes: Axes) -> str:
+        """True or false, in a shape that broadcasts to these axes."""
+        return self._aligned(self._condition(expr), axes).text
+
+    def distribution(self, law: ex.Law, axes: Axes) -> str:
+        """The NumPyro distribution of an array with these axes, of which the law spans the last."""
+        batch = axes[: len(axes) - len(law.over)]
+        code = self.law(law, axes)
+        return code if set(batch) <= law.free else f"{code}.expand({self.shape(batch)})"
+
+    def law(self, law: ex.Law, axes: Axes, observed: str = "") -> str:
+        """A distribution that broadcasts to these axes. One that spans an axis passes over the gaps in `observed`."""
+        family = law.family
+        frames = {"cov": (*axes, law.partner or ""), "eta": axes[:-2]}
+        given = {role: self._aligned(self._filled(x), frames.get(role, axes)).text for role, x in law.arguments.items()}
+        given["observed"] = observed and f", observed={observed}"
+        if law.over:
+            spanned = self._indices[law.over[0]]
+            if "{size}" in family.code:
+                given["size"] = self._argument(layout.size(spanned))
+            elif "{times}" in family.code:
+                given["times"] = self._argument(layout.label_values(spanned, law.span, increasing=True))
+            elif "alpha" in given and spanned.letter not in law.free:
+                each = ex.apply("*", law.arguments["alpha"], ex.Ones(law.over))
+                given["alpha"] = self._aligned(self._filled(each), axes).text
+        code = family.code.format(**given)
+        own = {parameter.name for parameter in family.parameters}
+        if bounds := [f"{key}={given[r]}" for r, key in (("lower", "low"), ("upper", "high")) if r in given.keys() - own]:
+            wrapper = "dist.TruncatedDistribution" if family.name in _NATIVELY_TRUNCATED else "Truncated"
+            code = f"{wrapper}({code}, {', '.join(bounds)})"
+        if "offset" in given:
+            shift = f"dist.transforms.AffineTransform({given['offset']}, {-1.0 if law.mirrored else 1.0})"
+            code = f"dist.TransformedDistribution({code}, {shift})"
+        return code
+
+    def _argument(self, argument: Layout) -> str:
+        name = self.identifier(argument, argument.name)
+        self.layouts.setdefault(name, argument)
+        return name
+
+    def _frame(self, letters: Iterable[str], codes: Iterable[Code]) -> Axes:
+        """Axes for a result over these indices, in an operand's order if that saves a transpose."""
+        axes = self._indices.axes(self._indices.ordered(letters))
+        return next((code.axes for code in codes if sorted(code.axes) == sorted(axes)), axes)
+
+    def _aligned(self, code: Code, frame: Axes) -> Code:
+        for axis, letter in reversed(list(enumerate(code.axes))):
+            parent = self._indices.parent(letter)
+            if letter not in frame:
+                member = next(each for each in frame if self._indices.parent(each) == letter)
+                code = code.indexed(axis, self._argument(layout.parent_of(self._indices[member])), (member,))
+            elif parent and parent in frame and parent not in code.axes:
+                runs = self._argument(layout.runs_by_parent(self._indices[letter]))
+                code = code.indexed(axis, runs, (parent, letter))
+        while twice := [letter for letter in code.axes if code.axes.count(letter) > 1]:
+            first, second = [axis for axis, letter in enumerate(code.axes) if letter == twice[0]][:2]
+            rest = (letter for axis, letter in enumerate(code.axes) if axis not in (first, second))
+            code = Code(f"jnp.diagonal({code.text}, axis1={first}, axis2={second})", (*rest, twice[0]))
+        order = [code.axes.index(letter) for letter in frame if letter in code.axes]
+        if order != sorted(order):
+            code = Code(f"{code.within(ATOM)}{'.T' if len(order) == 2 else f'.transpose{tuple(order)}'}", code.axes)
+        slots = re.sub(r"^(None, )*(None)?|(, :)+$", "", ", ".join(":" if x in code.axes else "None" for x in frame))
+        return Code(f"{code.within(ATOM)}[{slots}]", frame) if "None" in slots else Code(code.text, frame, code.precedence)
+
+    def _filled(self, expr: Expr) -> Code:
+        """A number that is safe to combine with unknowns."""
+        code = self._number(expr)
+        may_be_empty = isinstance(expr, ex.Reduce) and self.absence.empty(expr) != FALSE
+        if may_be_empty or (self.model.is_known(expr) and self.absence.absent(expr) != FALSE):
+            return Code(f"filled({code.text})", code.axes)
+        return code
+
+    def _number(self, expr: Expr) -> Code:
+        value = constant_value(expr, self.model.constants)
+        # Python's own arithmetic would raise an exception where JAX's gives inf or NaN.
+        if value is not None and (isinstance(expr, ex.Constant) or ex.is_condition(expr) or not math.isfinite(value)):
+            text = "jnp.pi" if value == math.pi else re.sub("inf|nan", r"jnp.\g<0>", repr(float(value)))
+            return Code(text, (), SIGN if text.startswith("-") else ATOM)
+        code = self._emitted(expr)
+        if ex.is_condition(expr):
+            return self._unless_undefined(expr, Code(f"1.0 * {code.within(ATOM)}", code.axes, PRODUCT), expr)
+        if ex.applies(expr, "if"):
+            return self._unless_undefined(expr, code, expr.operands[0])
+        if ex.applies(expr, "^") and not constant_value(expr.operands[1], self.model.constants):
+            # NaN^0 and 1^NaN are 1.
+            return self._unless_undefined(expr, code, ex.apply("==", *expr.operands))
+        return code
+
+    def _unless_undefined(self, expr: Expr, code: Code, test: Expr) -> Code:
+        """Comparisons forget NaN, so it is put back."""
+        if not self.model.is_known(expr) or (undefined := self.absence.undefined(test)) == FALSE:
+            return code
+        return Code(f"jnp.where({self.condition(undefined, code.axes)}, jnp.nan, {code.text})", code.axes)
+
+    def _condition(self, expr: Expr) -> Code:
+        if (value := constant_value(expr, self.model.constants)) is not None:
+            return Code(repr(bool(value)))
+        return self._emitted(expr if ex.is_condition(expr) else ex.apply("!=", expr, ex.ZERO))
+
+    def _emitted(self, expr: Expr) -> Code:
+        match expr:
+            case ex.Ref():
+                return self._reference(expr)
+            case ex.Apply():
+                return self._application(expr)
+            case ex.Reduce():
+                return self._reduction(expr)
+            case ex.Present():
+                found = self._condition(negation(self.absence.absent(expr.operands[0])))
+                frame = self._frame(expr.free, [found])
+                if len(found.axes) == len(frame) and found.text not in ("True", "False"):
+                    return self._aligned(found, frame)
+                return Code(f"jnp.broadcast_to({self._aligned(found, frame).text}, {self.shape(frame)})", frame)
+            case ex.IsNaN():
+                value = self._number(expr.operands[0])
+                return Code(f"jnp.isnan({value.text})", value.axes)
+            case ex.Density(operands=(x, ex.Law() as law)):
+                frame = self._frame(expr.free, [])
+                at = self._aligned(self._filled(x), frame).text
+                density = Code(f"jnp.exp({self.law(law, frame)}.log_prob({at}))", frame)
+                return self._unless_undefined(expr, density, law.with_arguments(value=x))
+            case ex.SameLabel(pair=(first, second)):
+                return Code(self._argument(layout.same_label(self._indices[first], self._indices[second])), expr.pair)
+        assert isinstance(expr, ex.OverIndices)
+        index, axes = self._indices[expr.letters[-1]], expr.letters[-1:]
+        if isinstance(expr, ex.LabelIs):
+            return Code(self._argument(layout.label_is(expr.pick, index)), axes)
+        if isinstance(expr, ex.LabelValue):
+            return Code(self._argument(layout.label_values(index, expr.span)), axes)
+        return Code(f"jnp.ones({self._argument(layout.size(index))})", axes)
+
+    def _reference(self, ref: ex.Ref) -> Code:
+        variable = self.model.variables[ref.variable]
+        at = dict(zip(variable.letters, ref.at, strict=True))
+        code = Code(self.identifier(ref.variable), self.model.axes(variable))
+        for axis, letter in reversed(list(enumerate(code.axes))):
+            own, wanted = self._indices[letter], at[letter]
+            if isinstance(wanted, ex.Pick):
+                code = code.indexed(axis, self._argument(layout.position(wanted, own)), ())
+            elif self._indices[wanted].extent != own.extent:
+                found = layout.positions(self._indices[wanted], own, ref.variable, ref.span)
+                code = code.indexed(axis, self._argument(found), (wanted,))
+            else:
+                code = Code(code.text, (*code.axes[:axis], wanted, *code.axes[axis + 1 :]))
+        return self._aligned(code, self._frame(ref.free, [code])) if len(code.axes) > 1 else code
+
+    def _application(self, expr: ex.Apply) -> Code:
+        function = expr.function
+        number = self._number if self.model.is_known(expr) else self._filled
+        if (root := self._root_of_square(expr)) is not None:
+            return number(root)
+        codes = [(self._condition if i in function.conditions else number)(x) for i, x in enumerate(expr.operands)]
+        if function.name == "^" and re.fullmatch(r"\d{1,2}\.0", codes[1].text):
+            codes[1] = Code(codes[1].text[:-2])
+        frame = self._frame(expr.free, codes)
+        codes = [self._aligned(code, frame) for code in codes]
+        if function.precedence is None:
+            return Code(function.code.format(*(code.text for code in codes)), frame)
+        left = function.precedence + (function.precedence in (POWER, COMPARISON))
+        right = SIGN if function.precedence == POWER else function.precedence + 1
+        texts = [code.within(right if place else left) for place, code in enumerate(codes)]
+        return Code(function.code.format(*texts), frame, function.precedence)
+
+    def _root_of_square(self, expr: ex.Apply) -> Expr | None:
+        """`sigma` for `sqrt(sigma^2)`, where it cannot be negative."""
+        square = expr.operands[0]
+        if ex.applies(expr, "sqrt") and square == ONE:
+            return ONE
+        if not (ex.applies(expr, "sqrt") and ex.applies(square, "^") and square.operands[1] == ex.Constant(2)):
+            return None
+        root = square.operands[0]
+        law = self.model.latents.get(root.variable) if isinstance(root, ex.Ref) else None
+        least = law.family.support[0] if law else constant_value(root, self.model.constants)
+        return root if least is not None and least >= 0 else ex.apply("abs", root)
+
+    def _reduction(self, expr: ex.Reduce) -> Code:
+        value, where, weights, *further = expr.operands
+        number = self._number if self.model.is_known(expr) else self._filled
+        codes = [number(value), self._condition(where), number(weights), *map(number, further)]
+        frame = self._frame(expr.free | set(expr.over), codes)
+        # To reduce over members alone, the runs are laid out model by model.
+        ragged = [x for x in expr.over if self._indices.parent(x) and self._indices.parent(x) not in expr.over]
+        frame = tuple(each for x in frame for each in ((self._indices.parent(x) or "", x) if x in ragged else (x,)))
+        values, counted, weighted, *rest = (self._aligned(code, frame) for code in codes)
+        conditions = [counted] * (where != TRUE)
+        for member in ragged:
+            runs = self._argument(layout.runs_by_parent(self._indices[member]))
+            conditions.append(self._aligned(Code(f"{runs} >= 0", (self._indices.parent(member) or "", member), 0), frame))
+
+        places = tuple(place - len(frame) for place, letter in enumerate(frame) if letter in expr.over)
+        arguments = [values.text, *(code.text for code in rest), f"axis={places if len(places) > 1 else places[0]}"]
+        if conditions:
+            arguments.append("where=" + " & ".join(code.within(AND * (len(conditions) > 1)) for code in conditions))
+        if weights != ONE:
+            arguments.append(f"weights={weighted.text}")
+        is_plain = expr.reduction.plain and not conditions and weights == ONE
+        function = expr.reduction.plain if is_plain else expr.reduction.helper
+        return Code(f"{function}({', '.join(arguments)})", tuple(x for x in frame if x not in expr.over))

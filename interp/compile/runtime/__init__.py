@@ -1,0 +1,1 @@
+"""Functions that generated programs call. They are copied into each program, so it runs without interp."""

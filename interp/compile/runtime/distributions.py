@@ -1,0 +1,124 @@
+"""Likelihoods with absent values, and the distributions that NumPyro lacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpyro
+import numpyro.distributions as dist
+from jax import Array
+
+
+def observe(name: str, distribution: Any, value: Array) -> None:
+    """A likelihood to which absent (NaN) values add nothing."""
+    numpyro.sample(name, distribution.mask(~jnp.isnan(value)), obs=jnp.nan_to_num(value))
+
+
+def multivariate_normal(mean: Array, cov: Array, observed: Array | None = None) -> Any:
+    """Where `observed` is absent, an independent entry of density 1 at 0 leaves the exact marginal of the rest."""
+    mean = mean + jnp.zeros(cov.shape[-1])
+    if observed is not None:
+        present = ~jnp.isnan(observed)
+        mean = jnp.where(present, mean, 0.0)
+        cov = jnp.where(present[..., :, None] & present[..., None, :], cov, jnp.eye(cov.shape[-1]) / (2 * jnp.pi))
+    return dist.MultivariateNormal(mean, cov, validate_args=False)
+
+
+class AR1(dist.Distribution):
+    """A stationary series over the last axis, with marginal standard deviation `sd`, at increasing `times`.
+
+    Entries that are absent in `observed` are passed over, and have density 1 at 0.
+    """
+
+    support = dist.constraints.real_vector
+    pytree_data_fields = ("loc", "sd", "previous", "memory")
+
+    def __init__(self, mean: Array, sd: Array, phi: Array, times: Array, observed: Array | None = None) -> None:
+        present = True if observed is None else ~jnp.isnan(observed)
+        mean, sd, phi, times, present = jnp.broadcast_arrays(mean, sd, phi, times, present)
+        latest = jax.lax.cummax(jnp.where(present, jnp.arange(times.shape[-1]), -1), axis=times.ndim - 1)
+        previous = jnp.roll(latest, 1, -1).at[..., 0].set(-1)
+        linked = present & (previous >= 0)
+        lag = jnp.where(linked, times - jnp.take_along_axis(times, previous, -1), 1.0)
+        self.previous, self.memory = previous, jnp.where(linked, phi**lag, 0.0)
+        self.loc, self.sd = jnp.where(present, mean, 0.0), jnp.where(present, sd, (2 * jnp.pi) ** -0.5)
+        super().__init__(times.shape[:-1], times.shape[-1:], validate_args=False)
+
+    def whiten(self, anomaly: Array) -> Array:
+        scaled, previous = jnp.broadcast_arrays(anomaly / self.sd, self.previous)
+        return (scaled - self.memory * jnp.take_along_axis(scaled, previous, -1)) / jnp.sqrt(1 - self.memory**2)
+
+    def colour(self, noise: Array) -> Array:
+        def step(before: Array, now: tuple[Array, Array]) -> tuple[Array, Array]:
+            after = now[0] * before + jnp.sqrt(1 - now[0] ** 2) * now[1]
+            return after, after
+
+        memory, noise = (jnp.moveaxis(each, -1, 0) for each in jnp.broadcast_arrays(self.memory, noise))
+        return self.sd * jnp.moveaxis(jax.lax.scan(step, jnp.zeros_like(noise[0]), (memory, noise))[1], 0, -1)
+
+    def log_prob(self, value: Array) -> Array:
+        innovation_variance = self.sd**2 * (1 - self.memory**2)
+        return -0.5 * jnp.sum(self.whiten(value - self.loc) ** 2 + jnp.log(2 * jnp.pi * innovation_variance), -1)
+
+    def sample(self, key: Array, sample_shape: tuple[int, ...] = ()) -> Array:
+        return self.loc + self.colour(jax.random.normal(key, self.shape(sample_shape)))
+
+
+class SkewNormal(dist.Distribution):
+    """Azzalini's skew-normal: `shape` 0 is a normal, and a positive one leans to the right."""
+
+    support = dist.constraints.real
+    pytree_data_fields = ("loc", "scale", "skew")
+
+    def __init__(self, loc: Array, scale: Array, shape: Array) -> None:
+        self.loc, self.scale, self.skew = jnp.broadcast_arrays(loc, scale, shape)
+        super().__init__(self.loc.shape)
+
+    def log_prob(self, value: Array) -> Array:
+        z = (value - self.loc) / self.scale
+        return jnp.log(2 / self.scale) + jax.scipy.stats.norm.logpdf(z) + jax.scipy.special.log_ndtr(self.skew * z)
+
+    def cdf(self, value: Array) -> Array:
+        z = (value - self.loc) / self.scale
+        return jax.scipy.special.ndtr(z) - 2 * jax.scipy.special.owens_t(z, self.skew)
+
+    def sample(self, key: Array, sample_shape: tuple[int, ...] = ()) -> Array:
+        folded, plain = jax.random.normal(key, (2, *self.shape(sample_shape)))
+        return self.loc + self.scale * (self.skew * jnp.abs(folded) + plain) / jnp.sqrt(1 + self.skew**2)
+
+
+class Truncated(dist.Distribution):
+    """Any distribution of one number, cut off at `low` and `high`."""
+
+    pytree_data_fields = ("base", "low", "high", "below", "mass")
+
+    def __init__(self, base: Any, low: Any = None, high: Any = None) -> None:
+        least, most = (getattr(base.support, end, None) for end in ("lower_bound", "upper_bound"))
+        self.base = base
+        self.low = least if low is None else low if least is None else jnp.maximum(low, least)
+        self.high = most if high is None else high if most is None else jnp.minimum(high, most)
+        self.below = 0.0 if low is None else base.cdf(self.low)
+        self.mass = (1.0 if high is None else base.cdf(self.high)) - self.below
+        super().__init__(jnp.broadcast_shapes(base.batch_shape, jnp.shape(self.mass)), validate_args=False)
+
+    @property
+    def support(self) -> Any:
+        if self.low is None:
+            return dist.constraints.less_than(self.high)
+        if self.high is None:
+            return dist.constraints.greater_than(self.low)
+        return dist.constraints.interval(self.low, self.high)
+
+    def log_prob(self, value: Array) -> Array:
+        return jnp.where(self.support(value), self.base.log_prob(value) - jnp.log(self.mass), -jnp.inf)
+
+    def sample(self, key: Array, sample_shape: tuple[int, ...] = ()) -> Array:
+        level = self.below + self.mass * jax.random.uniform(key, self.shape(sample_shape))
+        to_support = dist.biject_to(self.support)
+
+        def bisect(step: Array, x: Array) -> Array:
+            return x + 20 * 0.5**step * jnp.where(self.base.cdf(to_support(jnp.sinh(x))) < level, 1, -1)
+
+        return to_support(jnp.sinh(jax.lax.fori_loop(0, 64, bisect, jnp.zeros_like(level))))

@@ -1,0 +1,85 @@
+"""What `interp compile` writes: the generated functions, the data, and a main that fits them."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+import numpy as np
+
+from interp.compile.generate import WIDTH, Program, generate
+from interp.compile.known import Known
+from interp.compile.plan import plan_as_written
+from interp.compile.reported import reported
+from interp.model.model import Model
+
+_WITHOUT_DATA = '''"""A NumPyro model, written by interp from a spec. It does not need interp.
+
+Call `numpyro.enable_x64()`, then `{call}` with the arguments that `{entry}` lists.
+Compiled with `--data`, this file would hold the data and run by itself.
+"""'''
+_WITH_DATA = '''"""A NumPyro model with its data, written by interp from a spec. It does not need interp: run it with Python."""'''
+
+
+def write_script(model: Model, known: Known | None) -> str:
+    program = generate(model)
+    sampler = "sample_posterior" if plan_as_written(model).sampled else "sample_prior"
+    data = "prepare(**data)" if program.has_prepare else "data"
+    fit = f"def fit(**data):\n    return {sampler}(model, {data})"
+    title = f"\n\n# {model.title!r}" if model.title else ""
+    if not known:
+        header = _WITHOUT_DATA.format(call="fit(...)", entry="prepare" if program.has_prepare else "model")
+        return f"{header}{title}\n\n{program.module(fit)}"
+    main = [
+        'if __name__ == "__main__":',
+        "    numpyro.set_host_device_count(4)",
+        "    numpyro.enable_x64()",
+        "    print_summary(fit(**DATA), REPORTED)",
+    ]
+    return f"{_WITH_DATA}{title}\n\n{program.module(fit, _tables(program, known), chr(10).join(main))}"
+
+
+def argument_values(program: Program, names: tuple[str, ...], known: Known) -> dict[str, np.ndarray | int]:
+    return {
+        name: program.layouts[name].value(known.bound) if name in program.layouts else known[program.variables[name]]
+        for name in names
+    }
+
+
+def _tables(program: Program, known: Known) -> str:
+    values = argument_values(program, program.inputs, known)
+    data = [f"{name!r}: {_literal(value)}," for name, value in values.items()]
+    rows = [f"{key!r}: {(each.variable, position)!r}," for each in reported(known) for key, position in each.entries]
+    labels = [
+        f"{letter!r}: {_wrapped([repr(name) for name in axis.names()])},"
+        for letter, axis in known.bound.axes.items()
+        if len(axis.parts) == 1 or known.model.indices.parent(letter) and axis.parts
+    ]
+    tables = (
+        ("The data, joined by label, after any `keep`.", "DATA", data),
+        ("What each position along an index stands for.", "LABELS", labels),
+        ("The rows of the summary: a site and a position in it.", "REPORTED", rows),
+    )
+    return "\n\n".join(
+        f"# {remark}\n{name} = {{\n{textwrap.indent(chr(10).join(lines), '    ')}\n}}" for remark, name, lines in tables
+    )
+
+
+def _literal(value: np.ndarray | int) -> str:
+    if isinstance(value, int):
+        return repr(value)
+    numbers = [re.sub("nan|inf", r"np.\g<0>", repr(number)) for number in value.ravel().tolist()]
+    if not value.ndim:
+        return f"np.array({numbers[0]})"
+    return f"np.array({_wrapped(numbers)})" + (f".reshape{value.shape}" if value.ndim > 1 else "")
+
+
+def _wrapped(items: list[str]) -> str:
+    lines = [""]
+    for item in items:
+        if lines[-1] and len(lines[-1]) + len(item) > WIDTH - 10:
+            lines.append("")
+        lines[-1] += f"{item}, "
+    if len(lines) == 1:
+        return f"[{lines[0][:-2]}]"
+    return "[\n" + "".join(f"    {line.rstrip()}\n" for line in lines) + "]"

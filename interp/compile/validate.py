@@ -1,0 +1,151 @@
+"""The checks that need data: absent values that would reach a result, NaNs from arithmetic, impossible values."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from interp.compile.absence import both, negation, renamed
+from interp.compile.known import Known
+from interp.errors import Problems, Span, fault
+from interp.model import expressions as ex
+from interp.model.expressions import TRUE, Expr
+from interp.model.model import Evidence, Node
+from interp.model.supports import requirements, support_of
+
+
+def compute_checked(known: Known, names: list[str] | frozenset[str]) -> None:
+    """Evaluate these variables. Stops at the first fault, since later ones would follow from it."""
+    for name in known.compute(names):
+        variable = known.model.variables[name]
+        if not variable.start:
+            check_arithmetic(known, variable)
+        if variable.law:
+            _check_parameters(known, variable, variable.law, TRUE)
+
+
+def validate(known: Known) -> None:
+    model, problems = known.model, Problems()
+    compute_checked(known, list(model.variables))
+    for evidence in model.evidence:
+        with problems.collecting():
+            _check_evidence(known, evidence)
+    for target in model.targets:
+        with problems.collecting():
+            refuse_absent(known, target.value, TRUE, f"the target `{target.name}`", target.span)
+    problems.raise_any()
+
+
+def check_arithmetic(known: Known, node: Node) -> None:
+    for expr in node.expressions().values():
+        for part in reversed(list(expr.walk())):
+            if isinstance(part, ex.Reduce):
+                _refuse_nan(known, part.operands[1], node)
+                refuse_absent(known, part.operands[1], TRUE, "this `where=`", part.operands[1].span or part.span)
+        for part in expr.operands if isinstance(expr, ex.Law) else [expr]:
+            _refuse_nan(known, part, node)
+
+
+def refuse_absent(known: Known, expr: Expr, relevant: Expr, what: str, span: Span | None) -> None:
+    flagged = both(relevant, known.absence.absent(expr))
+    axes = known.axes_of(flagged)
+    if not (reached := known.mask(flagged, axes)).any():
+        return
+    model, bound = known.model, known.bound
+    gappy = [model.variables[name] for name in model.upstream(expr.reads) if name in bound.arrays]
+    gappy = [variable for variable in gappy if np.isnan(known[variable.name]).any()]
+    if not gappy:
+        message = f"{what} is absent{bound.describe(axes, reached)}: a reduction has nothing to reduce"
+        raise fault(message, span, "loosen its `where=`, or drop those labels with `keep`")
+    causes = [f"`{x.name}` is absent{bound.describe(model.axes(x), np.isnan(known[x.name]))}" for x in gappy[:3]]
+    first = gappy[0]
+    fix = "give it a value"
+    if first.letters:
+        letter, *others = first.letters
+        test = f"all(present({first.name}), {', '.join(others)})" if others else f"present({first.name})"
+        if others and model.indices.parent(others[0]):
+            letter, test = others[0], f"present({first.name})" if len(others) == 1 else "..."
+        fix = f"drop those labels with `keep {letter} where {test}`, or leave them out of a reduction with `where=`"
+    raise fault(f"an absent value reaches {what}{bound.describe(axes, reached)}: {'; '.join(causes)}", span, fix)
+
+
+def _refuse_nan(known: Known, expr: Expr, node: Node) -> None:
+    def made(part: Expr) -> tuple[tuple[str, ...], np.ndarray]:
+        undefined = known.absence.undefined(part)
+        axes = known.axes_of(undefined)
+        if not (found := known.mask(undefined, axes)).any():
+            return axes, found
+        flagged = both(undefined, negation(known.absence.absent(part)))
+        return known.axes_of(flagged), known.mask(flagged, known.axes_of(flagged))
+
+    axes, found = made(expr)
+    if found.any():
+        while inner := [part for part in expr.operands if not isinstance(part, ex.Law) and made(part)[1].any()]:
+            expr = inner[0]
+        is_reduction = isinstance(expr, ex.Reduce)
+        raise fault(
+            f"the arithmetic of `{node.name}` does not give a number{known.bound.describe(axes, found)}",
+            expr.span or node.span,
+            "a spread or trend needs two values, and weights must be positive in sum and never negative"
+            if is_reduction
+            else "look for the log or root of a negative, or 0/0; guard it with `if(...)`, or use `keep`",
+        )
+
+
+def _check_evidence(known: Known, evidence: Evidence) -> None:
+    law, value, axes = evidence.law, evidence.value, known.model.axes(evidence)
+    check_arithmetic(known, evidence)
+    present: Expr = TRUE
+    if evidence.is_assessment or (law.over and not law.family.gaussian):
+        refuse_absent(known, value, TRUE, f"`{evidence.name}`", evidence.span)
+    elif np.isnan(known.array(value, axes)).all():
+        raise fault(f"every value of `{evidence.name}` is absent", evidence.span, "check the name and any --select")
+    else:
+        present = ex.Present(operands=(value,))
+    for role, argument in law.arguments.items():
+        relevant = present
+        if role == "cov" and law.partner and present != TRUE:
+            relevant = both(present, ex.Present(operands=(renamed(value, law.over[0], law.partner),)))
+        refuse_absent(known, argument, relevant, f"the {role} of `{evidence.name}`", evidence.span)
+    _check_parameters(known, evidence, law, present)
+    if known.model.is_known(value) and "offset" not in law.roles:
+        _check_support(known, evidence)
+
+
+def _check_parameters(known: Known, node: Node, law: ex.Law, relevant: Expr) -> None:
+    for words, value, domain in requirements(law):
+        if known.model.is_known(value) and words != "cov":
+            axes = known.axes_of(value, relevant)
+            numbers = known.array(value, axes)
+            wrong = domain.excludes(numbers) & known.mask(relevant, axes)
+            if law.is_gaussian and domain.low == 0 and not isinstance(node, Evidence):
+                wrong = wrong & (numbers != 0)
+            if wrong.any():
+                raise fault(
+                    f"the {words} of `{node.name}` must be {domain.words}, but it is "
+                    f"{numbers[wrong].flat[0]:g}{known.bound.describe(axes, wrong)}",
+                    value.span or law.span,
+                )
+    if "cov" in law.roles and known.model.is_known(cov := law.arguments["cov"]):
+        pair = (law.over[0], law.partner or "")
+        matrix = known.array(cov, known.model.indices.axes(known.model.indices.ordered(cov.free), pair))
+        scale = np.sqrt(np.abs(np.diagonal(matrix, axis1=-2, axis2=-1)))
+        if (np.abs(matrix - np.swapaxes(matrix, -1, -2)) > 1e-5 * scale[..., None] * scale[..., None, :]).any():
+            raise fault(f"the covariance of `{node.name}` is not symmetric", cov.span)
+
+
+def _check_support(known: Known, evidence: Evidence) -> None:
+    axes, law = known.model.axes(evidence), evidence.law
+    if not all(known.model.is_known(law.arguments[role]) for role in ("lower", "upper") if role in law.roles):
+        return
+    values = known.array(evidence.value, axes)
+    low, high = support_of(law, lambda bound: known.array(bound, axes), np.maximum, np.minimum)
+    outside = (values < low) | (values > high)
+    if law.family.name in ("LogNormal", "InverseGamma"):
+        outside |= values == 0
+    if outside.any():
+        raise fault(
+            f"`{evidence.name}` is {values[outside].flat[0]:g}{known.bound.describe(axes, outside)}, "
+            f"which this `{law.family.name}` can never give",
+            law.span,
+            "choose a distribution that allows these values, or drop them with `keep`",
+        )

@@ -1,0 +1,1 @@
+"""Model and files to Bound: arrays joined by label, never by position."""

@@ -1,0 +1,155 @@
+"""The labels of every index: the outer join of what is read, cut down to what the spec lists."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import numpy as np
+
+from interp.data.bound import Axis
+from interp.data.fields import LARGEST_ARRAY, Field, Tag
+from interp.data.labels import Label, Labels, as_labels, join, likeness, read_labels
+from interp.data.sources import Source
+from interp.errors import fault, suggest
+from interp.model.indices import Index, Indices, listed_labels, range_ends
+from interp.syntax import tree
+from interp.wording import listing
+
+
+class Joiner:
+    def __init__(self, indices: Indices, fields: list[Field], sources: list[Source]) -> None:
+        self._indices, self._fields, self._sources = indices, fields, sources
+        self._joined: dict[str, Labels] = {}
+        self.stacked: dict[str, list[Label]] = {}
+        """By dimension: the names of the variables that are stacked along it."""
+        self.notes: list[str] = []
+
+    def axis(self, index: Index, axes: dict[str, Axis]) -> Axis:
+        parts = self._parts(index)
+        if index.parent:
+            found = [self.codes(field, other)[field.exists] for field, other in self._readers(index)]
+            codes = np.unique(np.concatenate(found or [np.zeros(0, int)]))
+            codes = codes[np.isin(codes // max(len(parts[1]), 1), axes[index.parent.letter].codes)]
+            if index.listed:
+                codes = codes[np.isin(codes % len(parts[1]), _listed_positions(index, parts[1]))]
+        elif index.listed and index.names:
+            codes = _listed_positions(index, parts[0])
+        elif (size := np.prod([len(part) for part in parts], dtype=float)) > LARGEST_ARRAY:
+            raise fault(f"`{index.letter}` has {size:,.0f} labels; the limit is {LARGEST_ARRAY:,}", index.span)
+        else:
+            codes = np.arange(int(size))
+        if not len(codes):
+            raise fault(
+                f"the data have no `{index.noun}`, so the index `{index.letter}` has no labels",
+                index.span,
+                "" if self._sources else "give the data: `--data FILE`",
+            )
+        return Axis(codes, parts)
+
+    def codes(self, field: Field, index: Index) -> np.ndarray:
+        """The code on this index's dimension of each entry of a field; -1 if the spec does not list its label."""
+        tags = [*(field.tags[index.parent.letter] if index.parent else []), *field.tags[index.letter]]
+        codes, unknown = np.zeros((), int), np.zeros((), bool)
+        for tag, part in zip(tags, self._parts(index), strict=True):
+            positions = [part.position(label) for label in tag.labels]
+            along = np.array([*(-1 if position is None else position for position in positions), -1])[tag.codes]
+            codes, unknown = codes * len(part) + along, unknown | (along < 0)
+        return np.broadcast_to(np.where(unknown, -1, codes), field.values.shape)
+
+    def _readers(self, index: Index) -> list[tuple[Field, Index]]:
+        pairs = ((field, self._indices[letter]) for field in self._fields for letter in field.tags)
+        return [(field, other) for field, other in pairs if other.dimension == index.dimension]
+
+    def _parts(self, index: Index) -> tuple[Labels, ...]:
+        for place, key in enumerate(index.dimension):
+            if key not in self._joined:
+                self._joined[key] = self._join(index, place) if index.names else _own_labels(index)
+        return (*(self._parts(index.parent) if index.parent else ()), *(self._joined[key] for key in index.dimension))
+
+    def _join(self, index: Index, place: int) -> Labels:
+        key, name = index.dimension[place], index.names[place]
+        by_source: dict[str, list[Label]] = defaultdict(list)
+        unlabelled = []
+        for field in self._fields:
+            for letter, tags in field.tags.items():
+                if key in (dimension := self._indices[letter].dimension):
+                    tag = tags[dimension.index(key)]
+                    by_source[field.source.title] += _labels_in_use(tag, field, bool(index.parent))
+                    unlabelled += [field.source.title] * tag.by_position
+        if unlabelled and len(by_source) > 1:
+            raise fault(
+                f"{unlabelled[0]} has no `{name}` labels, so it cannot be joined with the other sources",
+                index.span,
+                f"data are matched by label, never by position: add a `{name}` coordinate or column",
+            )
+        if not by_source and not index.parent:
+            by_source = self._labels_without_data(index, key, name)
+        labels, notes = join(name, by_source)
+        is_grid = any(key in other.dimension and len(other.dimension) > 1 for other in self._indices.values())
+        for source, own in by_source.items() if is_grid else ():
+            if len(set(map(likeness, own))) < len(labels):
+                raise fault(
+                    f"the sources are on different grids: {source} has {len(set(own))} of the {len(labels)} `{name}`s",
+                    index.span,
+                    "regrid them to one grid, with one convention for longitude",
+                )
+        is_cut = all(other.listed for other in self._indices.values() if key in other.dimension)
+        self.notes += [note for note in notes if not ((index.parent or is_cut) and " lacks " in note)]
+        return labels
+
+    def _labels_without_data(self, index: Index, key: str, name: str) -> dict[str, list[Label]]:
+        """The labels of a dimension that only unknowns, stacks or lists run over."""
+        if key in self.stacked:
+            return {"the spec": self.stacked[key]}
+        offered = {source.title: source.find(name) for source in self._sources}
+        found = {title: read_labels(array)[1] for title, array in offered.items() if array is not None}
+        listed = [each for other in self._indices.values() if other.dimension == (key,) for each in other.listed]
+        return found or {"the spec": as_labels(listed_labels(listed))}
+
+
+def _labels_in_use(tag: Tag, field: Field, is_member: bool) -> list[Label]:
+    """A model whose runs are all padding is still a model; a row of statistics is not."""
+    in_use = np.broadcast_to(tag.codes, field.values.shape)[field.exists if is_member else field.used]
+    return [tag.labels[code] for code in np.flatnonzero(np.bincount(in_use + 1)[1:])]
+
+
+def _own_labels(index: Index) -> Labels:
+    labels = as_labels(listed_labels(index.listed))
+    if len(set(labels)) < len(labels):
+        raise fault(f"the index `{index.letter}` lists a label twice", index.span)
+    return Labels(labels)
+
+
+def _listed_positions(index: Index, labels: Labels) -> np.ndarray:
+    positions: list[int] = []
+    for item in index.listed:
+        if isinstance(item, tree.LabelRange):
+            positions += _range_positions(index, item, labels)
+        elif (position := labels.position(item.value)) is not None:
+            positions.append(position)
+        else:
+            fix = suggest(item.value, map(str, labels.values), "they have")
+            raise fault(f"the data have no {index.noun} `{item.value}`", item.span, fix)
+    if len(set(positions)) < len(positions):
+        raise fault(f"the index `{index.letter}` lists a label twice", index.span)
+    return np.array(positions, int)
+
+
+def _range_positions(index: Index, item: tree.LabelRange, labels: Labels) -> list[int]:
+    if any(isinstance(label, str) for label in labels.values):
+        raise fault(f"a range needs numbers, but `{index.noun}` has {listing(labels.values, 4)}", item.span)
+    first, last = (float(likeness(end)) for end in range_ends(item))  # type: ignore[arg-type]
+    values = np.array([likeness(label) for label in labels.values], float)
+    inside = np.flatnonzero((values >= first) & (values <= last))
+    step = np.diff(values).min() if len(values) > 1 else 0
+    span = f"from {labels.values[0]} to {labels.values[-1]}"
+    # Cell centres stop short of the poles, so a range may overshoot by less than one step.
+    overshoot = max(values[0] - first, last - values[-1])
+    if not len(inside) or (overshoot > 0 and overshoot >= step):
+        raise fault(f"the data do not cover this range: `{index.noun}` runs {span}", item.span, "narrow the range")
+    if step == 1 and (values == np.round(values)).all():
+        missing = np.setdiff1d(np.arange(np.ceil(first), np.floor(last) + 1), values)
+        if len(missing):
+            fix = "list the ranges on either side of the gap"
+            raise fault(f"the data have no {index.noun} {listing(missing.astype(int))}", item.span, fix)
+    return list(inside)

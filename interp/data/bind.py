@@ -1,0 +1,163 @@
+"""Find each data variable in the sources, and lay its values out on the indices."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+
+import numpy as np
+import xarray as xr
+
+from interp.data.axes import Joiner
+from interp.data.bound import Axis, Bound
+from interp.data.fields import LARGEST_ARRAY, Field, read_field
+from interp.data.labels import as_labels
+from interp.data.sources import Source
+from interp.errors import InterpError, Problems, fault, suggest
+from interp.model.model import Model, Variable
+from interp.model.names import canonical
+from interp.syntax import tree
+from interp.wording import count, listing, quoted
+
+
+def bind(model: Model, sources: list[Source]) -> Bound:
+    problems = Problems()
+    read = [variable for variable in model.variables.values() if variable.origins]
+    fields: dict[str, list[Field]] = {}
+    for variable in read:
+        with problems.collecting():
+            if _coordinate_part(model, variable) is None:
+                fields[variable.name] = [_read(model, variable, origin, sources) for origin in variable.origins]
+    problems.raise_any()
+
+    every_field = [field for found in fields.values() for field in found]
+    joiner = Joiner(model.indices, every_field, sources)
+    for variable in read:
+        if variable.stacked and not model.indices[variable.letters[-1]].listed:
+            names = as_labels([origin.variable for origin in variable.origins])
+            joiner.stacked.setdefault(model.indices[variable.letters[-1]].dimension[0], names)
+    in_use = {letter for node in model.nodes for letter in node.letters}
+    in_use |= {letter for node in model.nodes for expr in node.expressions().values() for letter in expr.mentions}
+    axes: dict[str, Axis] = {}
+    for letter, index in model.indices.items():
+        # An index that nothing uses asks nothing of the data.
+        with (problems if letter in in_use else Problems()).collecting():
+            axes[letter] = Axis(np.zeros(0, int), ())
+            axes[letter] = joiner.axis(index, axes)
+    problems.raise_any()
+
+    used = [source for source in sources if any(field.source is source for field in every_field)]
+    notes = [*(note for field in every_field for note in field.notes), *joiner.notes]
+    notes += [f"nothing was read from {source.title}" for source in sources if source not in used]
+    notes += [f"{source.title} is synthetic data" for source in used if source.is_synthetic]
+    bound = Bound(model.indices, axes, {}, tuple(used), tuple(dict.fromkeys(notes)))
+    for name, variable in model.variables.items():
+        with problems.collecting():
+            if (size := math.prod(bound.shape(model.axes(variable)))) > LARGEST_ARRAY:
+                raise fault(f"`{name}` would have {size:,} values; the limit is {LARGEST_ARRAY:,}", variable.span)
+            if variable.values is not None:
+                bound.arrays[name] = _written_values(variable, bound)
+            elif variable.origins:
+                bound.arrays[name] = _laid_out(model, variable, fields.get(name, []), joiner, bound)
+    problems.raise_any()
+    return bound
+
+
+def locate(origin: tree.Origin, sources: list[Source]) -> list[tuple[Source, xr.DataArray]]:
+    """Every source that offers this variable."""
+    offered = [(source, source.find(origin.variable)) for source in sources if origin.source in (None, source.name)]
+    return [(source, array) for source, array in offered if array is not None]
+
+
+def _read(model: Model, variable: Variable, origin: tree.Origin, sources: list[Source]) -> Field:
+    try:
+        source, array = _only_one(variable, origin, sources)
+        letters = variable.letters[:-1] if variable.stacked else variable.letters
+        model.indices.check_nesting(letters, variable.span)
+        return read_field(source, array, [model.indices[letter] for letter in letters], variable.name)
+    except InterpError as error:
+        placed = (dataclasses.replace(problem, span=problem.span or origin.span) for problem in error.problems)
+        raise InterpError(*placed) from None
+
+
+def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) -> tuple[Source, xr.DataArray]:
+    if not sources:
+        raise fault(f"`{variable.name}` is read from data, but no data were given", fix="add `--data FILE`")
+    if origin.source and origin.source not in (source.name for source in sources):
+        raise fault(f"no source is named `{origin.source}`", fix=f"name one: `--data {origin.source}=FILE`")
+    found = locate(origin, sources)
+    if len(found) > 1:
+        name = found[0][0].name or "runs"
+        raise fault(
+            f"`{origin.variable}` is in more than one source: {listing(source.title for source, _ in found)}",
+            fix=f"name the one to use (`--data {name}=FILE`), and read `from {name}.{origin.variable}`",
+        )
+    if not found:
+        searched = [source for source in sources if origin.source in (None, source.name)]
+        labels = {str(name).casefold() for source in searched for name in source.dataset.dims} | {"model", "member"}
+        names = [name for source in searched for name in source.names if name.casefold() not in labels]
+        hints = [suggest(origin.variable, names), f"there are {quoted(names, most=30)}" if names else ""]
+        hints.append(f"to read another, use `--set 'data {variable.name} from NAME'`")
+        places = listing((source.title for source in searched), last="or")
+        raise fault(f"there is no `{origin.variable}` in {places}", fix="\n".join(filter(None, hints)))
+    return found[0]
+
+
+def _coordinate_part(model: Model, variable: Variable) -> int | None:
+    """For `data lat_c`, which of the index's dimensions is read."""
+    if len(variable.letters) != 1 or variable.stacked:
+        return None
+    dimension, name = model.indices[variable.letters[0]].dimension, canonical(variable.origins[0].variable).casefold()
+    return dimension.index(name) if name in dimension else None
+
+
+def _laid_out(model: Model, variable: Variable, fields: list[Field], joiner: Joiner, bound: Bound) -> np.ndarray:
+    if (part := _coordinate_part(model, variable)) is not None:
+        labels = bound.axes[variable.letters[0]].labels(part)
+        if isinstance(labels[0], str):
+            raise fault(f"`{variable.name}` needs numbers, but the labels are {listing(labels, 4)}", variable.span)
+        return np.array(labels, float)
+    axes = model.axes(variable)
+    if not variable.stacked:
+        return _scattered(fields[0], axes, joiner, bound)
+    layers = [_scattered(field, axes[:-1], joiner, bound) for field in fields]
+    return np.stack([layers[place] for place in _stacking_order(variable, bound)], axis=-1)
+
+
+def _scattered(field: Field, axes: tuple[str, ...], joiner: Joiner, bound: Bound) -> np.ndarray:
+    taken, cells = ~np.isnan(field.values), np.zeros((), int)
+    for letter in axes:
+        positions = bound.axes[letter].find(joiner.codes(field, bound.indices[letter]))
+        taken, cells = taken & (positions >= 0), cells * len(bound.axes[letter]) + positions
+    array = np.full(bound.shape(axes), np.nan)
+    array.reshape(-1)[np.broadcast_to(cells, taken.shape)[taken]] = field.values[taken]
+    return array
+
+
+def _stacking_order(variable: Variable, bound: Bound) -> list[int]:
+    """For each label of the last index, which of the stacked variables it takes."""
+    letter = variable.letters[-1]
+    axis, names = bound.axes[letter], [origin.variable for origin in variable.origins]
+    if len(axis.parts) > 1:
+        raise fault(f"variables cannot be stacked along `{letter}`", variable.span, "end with a listed index")
+    codes = [axis.parts[0].position(name) for name in names]
+    if set(axis.codes) <= set(codes):
+        return [codes.index(code) for code in axis.codes]
+    if bound.indices[letter].listed and len(names) == len(axis) and all(code is None for code in codes):
+        return list(range(len(names)))
+    raise fault(
+        f"these names do not match the labels of `{letter}`, which are {quoted(axis.labels())}",
+        variable.span,
+        "stack one variable for each label: either all named as the labels, or none, and then in their order",
+    )
+
+
+def _written_values(variable: Variable, bound: Bound) -> np.ndarray:
+    level = [variable.values or []]
+    for letter in variable.letters:
+        size = len(bound.axes[letter])
+        if wrong := [items for items in level if len(items) != size]:
+            found = count(len(wrong[0]), "value")
+            raise fault(f"`{letter}` has {count(size, 'label')}, but a list over it has {found}", variable.span)
+        level = [item for items in level for item in items]
+    return np.array(variable.values, float)

@@ -1,0 +1,101 @@
+"""Bound: the frozen record of the labels of every index and the values of all data that is read."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from interp.data.labels import Label, Labels
+from interp.data.sources import Source
+from interp.model.indices import Dimension, Indices
+from interp.model.model import Model
+from interp.wording import listing
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """What one index runs over."""
+
+    codes: np.ndarray
+    """Equal wherever two indices over one dimension have the same label."""
+    parts: tuple[Labels, ...]
+    """All labels of each dimension behind the index: (model,), (lat, lon), or for runs (model, member)."""
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def positions(self) -> tuple[np.ndarray, ...]:
+        """For each part, where each entry is among its labels."""
+        return np.unravel_index(self.codes, [max(len(part), 1) for part in self.parts])
+
+    def labels(self, part: int = -1) -> list[Label]:
+        values = self.parts[part].values
+        return [values[position] for position in self.positions[part]]
+
+    def names(self) -> list[str]:
+        """Each entry's labels as one text."""
+        return [",".join(map(str, labels)) for labels in zip(*map(self.labels, range(len(self.parts))), strict=True)]
+
+    def find(self, codes: np.ndarray) -> np.ndarray:
+        """The position of each code on this axis, or -1."""
+        if not len(self):
+            return np.full(np.shape(codes), -1)
+        order = np.argsort(self.codes)
+        nearest = order[np.minimum(np.searchsorted(self.codes, codes, sorter=order), len(order) - 1)]
+        return np.where(self.codes[nearest] == codes, nearest, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    indices: Indices
+    axes: dict[str, Axis]
+    arrays: dict[str, np.ndarray]
+    """NaN marks an absent value."""
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()
+    dropped: dict[str, list[str]] = field(default_factory=dict)
+
+    def shape(self, axes: tuple[str, ...]) -> tuple[int, ...]:
+        return tuple(len(self.axes[letter]) for letter in axes)
+
+    def parents(self, member: str) -> np.ndarray:
+        """For each run, the position of its model."""
+        return self.axes[self.indices.parent(member) or ""].find(self.axes[member].positions[0])
+
+    def grid(self, axes: tuple[str, ...], letter: str) -> np.ndarray:
+        """The position along `letter` of every entry of an array, flattened. `letter` may be an axis's parent."""
+        axis = next(axis for axis in axes if letter in (axis, self.indices.parent(axis)))
+        along = np.arange(len(self.axes[axis])) if axis == letter else self.parents(axis)
+        upright = along.reshape([-1 if each == axis else 1 for each in axes])
+        return np.broadcast_to(upright, self.shape(axes)).ravel()
+
+    def describe(self, axes: tuple[str, ...], marked: np.ndarray) -> str:
+        """The labels of the marked entries of an array, as the end of a sentence."""
+        if not axes:
+            return ""
+        places = np.argwhere(np.broadcast_to(marked, self.shape(axes)))
+        names = [self.axes[letter].names() for letter in axes]
+        shown = [",".join(each[i] for each, i in zip(names, place, strict=True)) for place in places[:8]]
+        more = [f"{len(places) - 5:,} more"] if len(places) > 8 else []
+        return " for " + listing([f"[{labels}]" for labels in shown[: 5 if more else 8]] + more)
+
+    def without(self, model: Model, dropped: dict[Dimension, np.ndarray]) -> Bound:
+        """A copy that lacks these codes of these dimensions, and the runs of the models among them."""
+        kept, gone = {}, {}
+        for letter, index in self.indices.items():
+            axis = self.axes[letter]
+            kept[letter] = ~np.isin(axis.codes, dropped.get(index.dimension, []))
+            if not kept[letter].all():
+                names = np.array(axis.names(), object)[~kept[letter]]
+                gone[index.noun] = list(dict.fromkeys([*gone.get(index.noun, []), *names]))
+            if index.parent:
+                kept[letter] &= kept[index.parent.letter][self.parents(letter)]
+        axes = {letter: Axis(axis.codes[kept[letter]], axis.parts) for letter, axis in self.axes.items()}
+        arrays = {
+            name: np.asarray(array[np.ix_(*(kept[letter] for letter in model.axes(model.variables[name])))])
+            for name, array in self.arrays.items()
+        }
+        return dataclasses.replace(self, axes=axes, arrays=arrays, dropped=gone)

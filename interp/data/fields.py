@@ -1,0 +1,245 @@
+"""One variable of one source, with a label of every wanted dimension attached to each of its entries.
+
+A padded array, a flat run axis and a long table differ only in the axes along which their labels lie.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from interp.data.labels import Label, Labels, read_labels
+from interp.data.numbers import parse_numbers, read_numbers
+from interp.data.sources import ROW, Source
+from interp.errors import InterpError, fault, suggest
+from interp.model.indices import Index, listed_labels
+from interp.wording import count, listing, quoted
+
+LARGEST_ARRAY = 200_000_000
+
+_NUMERIC_LABEL_COLUMNS = {"year", "time", "date", "month", "lat", "lon", "latitude", "longitude", "level", "plev"}
+_STATISTIC = re.compile(
+    r"((multi\W?model|ensemble|model|cmip\d?|all)\W*)?"
+    r"(mean|average|avg|median|total|sum|mmm|min|max|sd|std\W*(dev)?|st\W*dev|standard deviation|[12]\W*(sigma|σ))\W*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Tag:
+    """The labels of one dimension. `codes` broadcasts against the values, and points into `labels`."""
+
+    codes: np.ndarray
+    labels: list[Label]
+    name: str = ""
+    dims: tuple = ()
+    by_position: bool = False
+    """The source has no labels here, so these are 1, 2, 3..."""
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    source: Source
+    values: np.ndarray
+    tags: dict[str, list[Tag]]
+    """For each index, one tag for each of the data's dimensions that it runs over."""
+    used: np.ndarray
+    """False for rows of statistics, such as the mean of the models."""
+    exists: np.ndarray
+    """False for padding too."""
+    notes: list[str]
+
+
+def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelling: str) -> Field:
+    if array.size > LARGEST_ARRAY:
+        raise fault(f"`{array.name}` has {array.size:,} values; the limit is {LARGEST_ARRAY:,}", fix="use --select")
+    reader = _Reader(source, array, spelling)
+    tags = {index.letter: reader.tags_for(index) for index in indices if not index.parent}
+    nested = [index for index in indices if index.parent]
+    for index in nested:
+        if member := reader.named(index.names[0]):
+            tags[index.letter] = [member]
+    reader.check_leftovers(indices)
+    values = read_numbers(source, array, reader.used)
+    exists = reader.labelled(values)
+    for index in nested:
+        assert index.parent
+        if index.letter not in tags:
+            tags[index.letter] = [reader.unnamed_members(index, exists, is_plain=len(indices) == 2)]
+        elif tags[index.letter][0].dims != tags[index.parent.letter][0].dims:
+            exists = exists & ~np.isnan(values)
+    reader.check_repeats(values, exists)
+    return Field(source, values, tags, reader.used, exists, reader.notes)
+
+
+class _Reader:
+    def __init__(self, source: Source, array: xr.DataArray, spelling: str) -> None:
+        self._source, self._array, self._spelling = source, array, spelling
+        self._what = f"`{array.name}` in {source.title}"
+        self._tags: list[Tag] = []
+        self.used = np.ones(array.shape, bool)
+        self.notes: list[str] = []
+
+    def tags_for(self, index: Index) -> list[Tag]:
+        tags = []
+        for name in index.names or (index.letter,):
+            tag = self.named(name) or self.named(f"{name}_{index.letter}") or self._by_labels(index, name)
+            if not tag:
+                raise self._lacks(index, name)
+            tags.append(tag)
+        return tags
+
+    def named(self, name: str) -> Tag | None:
+        labels = self._source.find(name)
+        if labels is None or not set(labels.dims) <= set(self._array.dims):
+            return None
+        if any(tag.name == labels.name for tag in self._tags):
+            return None
+        tag = self._tag(labels)
+        self._tags.append(tag)
+        if name.casefold() == "model":
+            self._leave_out_statistics(tag)
+        return tag
+
+    def check_leftovers(self, indices: list[Index]) -> None:
+        covered = {dim for tag in self._tags for dim in tag.dims}
+        leftover = [str(dim) for dim, size in self._array.sizes.items() if dim not in covered and size > 1]
+        if leftover and not self._source.is_table:
+            first = leftover[0]
+            example = read_labels(self._array[first])[1][0]
+            letter = next((index for index in indices if index.parent), None)
+            declare = f"index {letter.letter} = {first} in {letter.parent.letter}" if letter and letter.parent else ""
+            raise fault(
+                f"{self._what} also runs over {quoted(leftover)}, which `{self._spelling}` has no index for",
+                fix=f"choose one label, as in `--select {first}={example}`, or give the spec an index over it"
+                + (f" (for members, `{declare}`)" if declare and len(leftover) == 1 else "")
+                + f"\nseparate fits for all labels at once (`--by {','.join(leftover)}`) are not available yet",
+            )
+
+    def labelled(self, values: np.ndarray) -> np.ndarray:
+        """The entries that have all their labels. One that has a value must have them."""
+        exists = self.used
+        for tag in self._tags:
+            stray = (tag.codes < 0) & ~np.isnan(values)
+            if stray.any():
+                place = self._source.place(self._array, int(np.argmax(stray)))
+                raise fault(f"`{self._array.name}` has a value but no `{tag.name}` at {place}", fix="fill it in")
+            exists = exists & (tag.codes >= 0)
+        return exists
+
+    def unnamed_members(self, index: Index, exists: np.ndarray, is_plain: bool) -> Tag:
+        """Where the source has no member labels, a model's repeated entries are its members, if nothing says not."""
+        cells = self._cells(exists)
+        rank = np.zeros(self._array.shape, int)
+        rank[exists] = pd.Series(cells).groupby(cells).cumcount().to_numpy()
+        own_axis = self._tags[0].dims[0] if self._tags[0].dims else ROW
+        if rank.any() and own_axis != ROW and own_axis in self._array.coords and own_axis != self._tags[0].name:
+            tag = self._tag(self._array[own_axis])
+        elif rank.any() and (self._telling_apart(cells, exists) or not is_plain):
+            raise self._repeated(cells, exists, index)
+        else:
+            tag = Tag(rank, list(range(1, rank.max(initial=0) + 2)), by_position=bool(rank.any()))
+        self._tags.append(tag)
+        return tag
+
+    def check_repeats(self, values: np.ndarray, exists: np.ndarray) -> None:
+        """A long table may repeat a value beside each label of another column. No other repeat is allowed."""
+        if math.prod(len(tag.labels) for tag in self._tags) == values.size and all(
+            len(tag.labels) == tag.codes.size for tag in self._tags
+        ):
+            return
+        cells = self._cells(exists)
+        if not pd.Series(cells).duplicated().any():
+            return
+        disagree = pd.Series(values[exists]).groupby(cells).transform("nunique").to_numpy() > 1
+        if disagree.any():
+            exists = exists.copy()
+            exists[exists] = disagree
+        if disagree.any() or not self._telling_apart(cells, exists):
+            raise self._repeated(self._cells(exists), exists, None)
+
+    def _tag(self, labels: xr.DataArray) -> Tag:
+        unlabelled = labels.name not in self._source.dataset.variables
+        codes, distinct = read_labels(labels + 1 if unlabelled else labels)
+        spread = xr.Variable(labels.dims, codes).set_dims(self._array.dims).transpose(*self._array.dims).values
+        return Tag(spread, distinct, str(labels.name), labels.dims, by_position=unlabelled)
+
+    def _other_labels(self) -> list[xr.DataArray]:
+        """The columns or coordinates that label the entries and are not in use."""
+        taken = {ROW, self._array.name, *(tag.name for tag in self._tags)}
+        if not self._source.is_table:
+            return [labels for name, labels in self._array.coords.items() if name not in taken and labels.ndim]
+        columns = [self._source.dataset[name] for name in self._source.names if name not in taken]
+        return [column for column in columns if _holds_labels(column)]
+
+    def _by_labels(self, index: Index, name: str) -> Tag | None:
+        """An index with no dimension of its name: a listed one, or the second of a pair, is known by its labels."""
+        first = next((tag.labels for tag in self._tags if tag.name.casefold() == name.casefold()), [])
+        wanted = first if index.names else listed_labels(index.listed)
+        for labels in self._other_labels() if wanted else []:
+            offered = Labels(read_labels(labels)[1])
+            # Small whole numbers label anything, so only text is evidence enough.
+            if all(offered.position(label) is not None for label in wanted) and isinstance(offered.values[0], str):
+                return self.named(str(labels.name))
+        return None
+
+    def _lacks(self, index: Index, name: str) -> InterpError:
+        offered = [str(labels.name) for labels in self._other_labels()]
+        kind = "column" if self._source.is_table else "dimension"
+        if not index.names:
+            fix = f"name the {kind}: `index {index.letter} = name[...]`; or stack variables: `from [A, B]`"
+            return fault(f"{self._what} has no {kind} with the labels of `{index.letter}`", fix=fix)
+        fix = suggest(name, offered or map(str, set(self._array.dims) - {ROW}), "it has")
+        if offered:
+            fix += f"\nto use one, write `index {index.letter} = ...` in the spec or with --set"
+        return fault(f"{self._what} has no {kind} `{name}`, which `{self._spelling}` runs over", fix=fix)
+
+    def _leave_out_statistics(self, tag: Tag) -> None:
+        codes = [code for code, label in enumerate(tag.labels) if _STATISTIC.fullmatch(str(label))]
+        if codes:
+            self.used = self.used & ~np.isin(tag.codes, codes)
+            names = quoted(tag.labels[code] for code in codes)
+            self.notes.append(f"left out of {self._source.title}, as statistics and not models: {names}")
+
+    def _cells(self, exists: np.ndarray) -> np.ndarray:
+        """For each existing entry, a number that is the same for entries with the same labels."""
+        cells = np.zeros(int(exists.sum()), int)
+        for tag in self._tags:
+            cells = pd.factorize(cells * len(tag.labels) + np.broadcast_to(tag.codes, exists.shape)[exists])[0]
+        return cells
+
+    def _telling_apart(self, cells: np.ndarray, exists: np.ndarray) -> list[Tag]:
+        tags = [self._tag(labels) for labels in self._other_labels()]
+        within = [pd.Series(np.broadcast_to(tag.codes, exists.shape)[exists]).groupby(cells).nunique() for tag in tags]
+        return [tag for tag, distinct in zip(tags, within, strict=True) if distinct.max() > 1]
+
+    def _repeated(self, cells: np.ndarray, exists: np.ndarray, member: Index | None) -> InterpError:
+        same = np.flatnonzero(exists)[cells == cells[pd.Series(cells).duplicated().argmax()]]
+
+        def label_of(tag: Tag) -> Label:
+            return tag.labels[np.broadcast_to(tag.codes, exists.shape).flat[same[0]]]
+
+        who = ", ".join(f"{tag.name} {label_of(tag)}" for tag in self._tags if tag.name) or f"`{self._spelling}`"
+        message = f"{self._what} has {count(len(same), 'value')} for {who}"
+        if self._source.is_table:
+            message += f" ({'lines' if self._source.path else 'rows'} {listing(self._array[ROW].values[same])})"
+        if not (apart := self._telling_apart(cells, exists)):
+            return fault(message, fix="remove the repeats; if they are runs, give each a `member` label and an index")
+        column = apart[0].name
+        fix = f"choose one, as in `--select '{column}={label_of(apart[0])}'`, or give the spec an index over `{column}`"
+        if member and member.parent:
+            fix += f"\nif it names the members, write `index {member.letter} = {column} in {member.parent.letter}`"
+        return fault(f"{message}, told apart by {quoted(tag.name for tag in apart)}", fix=fix)
+
+
+def _holds_labels(column: xr.DataArray) -> bool:
+    numbers, junk = parse_numbers(column)
+    present = numbers[~np.isnan(numbers)]
+    if str(column.name).casefold() in _NUMERIC_LABEL_COLUMNS or junk.sum() > present.size:
+        return True
+    return bool(present.size and (present == np.round(present)).all())

@@ -1,0 +1,73 @@
+"""A variable's entries as float64, with NaN for those that are absent."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from interp.data.sources import Source
+from interp.errors import fault
+from interp.wording import count
+
+_ABSENT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "--", "–", "—", "**", "***", "****"}
+_NETCDF_DEFAULT_FILL = 9.969209968386869e36
+_HUGE_FILLS = (1e20, 1e30, 1e35, 1e36)
+_NINES = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -99999.0)
+
+
+def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers, and which entries are neither a number nor a mark of absence."""
+    try:
+        cells = array.values
+    except (OSError, RuntimeError) as error:
+        raise fault(f"cannot read `{array.name}`: {error}", fix="is the file complete?") from None
+    if cells.dtype.kind in "biuf":
+        return cells.astype(float), np.zeros(cells.shape, bool)
+    if cells.dtype.kind not in "OUST":
+        return np.full(cells.shape, np.nan), np.ones(cells.shape, bool)
+    codes, distinct = pd.factorize(cells.ravel().astype(object), use_na_sentinel=False)
+    parsed = [_number(cell) for cell in distinct]
+    numbers = np.array([np.nan if number is None else number for number in parsed], float)
+    junk = np.array([number is None for number in parsed], bool)
+    return numbers[codes].reshape(cells.shape), junk[codes].reshape(cells.shape)
+
+
+def read_numbers(source: Source, array: xr.DataArray, used: np.ndarray) -> np.ndarray:
+    """Refuses, among the `used` entries, any that would be misread."""
+    numbers, junk = parse_numbers(array)
+    numbers[~used | np.isclose(numbers, _NETCDF_DEFAULT_FILL, rtol=1e-6)] = np.nan
+    for wrong, what, fix in (
+        (junk & used, "is not a number", "correct it, or leave the cell empty if the value is absent"),
+        (np.isinf(numbers), "is infinite", "leave it empty, or NaN, if the value is absent"),
+        (_undeclared_fills(numbers), "looks like a fill value", "declare it as `_FillValue`, or leave the cell empty"),
+    ):
+        if wrong.any():
+            first = int(np.argmax(wrong))
+            total = f" ({count(int(wrong.sum()), 'such value')})" if wrong.sum() > 1 else ""
+            cell = str(array.values.ravel()[first])[:60]
+            raise fault(f"`{cell}` in `{array.name}`, at {source.place(array, first)}, {what}{total}", fix=fix)
+    return numbers
+
+
+def _number(cell: object) -> float | None:
+    text = str(cell).strip().casefold()
+    if text in _ABSENT:
+        return np.nan
+    if text in ("true", "false"):
+        return float(text == "true")
+    try:
+        return None if "_" in text else float(text.replace("−", "-"))
+    except ValueError:
+        return None
+
+
+def _undeclared_fills(numbers: np.ndarray) -> np.ndarray:
+    """Customary fill values that lie far outside the rest."""
+    with np.errstate(over="ignore"):
+        single = numbers.astype(np.float32)
+    suspects = np.isin(np.abs(single), np.float32(_HUGE_FILLS)) | np.isin(single, np.float32(_NINES))
+    if not suspects.any():
+        return suspects
+    rest = numbers[~suspects & np.isfinite(numbers)]
+    if not rest.size:
+        return suspects
+    return suspects & (np.abs(numbers - np.median(rest)) > 3 * max(np.ptp(rest), 1))
