@@ -180,6 +180,10 @@ class Law(Expr):
     def is_gaussian(self) -> bool:
         return self.family.gaussian and self.is_plain
 
+    @property
+    def is_bounded(self) -> bool:
+        return self.family.support[0] > -float("inf") or "lower" in self.roles or "upper" in self.roles
+
     def with_arguments(self, **changed: Expr) -> Law:
         arguments = self.arguments | changed
         return dataclasses.replace(self, roles=tuple(arguments), operands=tuple(arguments.values()))

@@ -92,11 +92,11 @@ class SkewNormal(dist.Distribution):
 class Truncated(dist.Distribution):
     """Any distribution of one number, cut off at `low` and `high`."""
 
-    pytree_data_fields = ("base", "low", "high", "below", "mass")
+    pytree_data_fields = ("base_dist", "low", "high", "below", "mass")
 
     def __init__(self, base: Any, low: Any = None, high: Any = None) -> None:
         least, most = (getattr(base.support, end, None) for end in ("lower_bound", "upper_bound"))
-        self.base = base
+        self.base_dist = base
         self.low = least if low is None else low if least is None else jnp.maximum(low, least)
         self.high = most if high is None else high if most is None else jnp.minimum(high, most)
         self.below = 0.0 if low is None else base.cdf(self.low)
@@ -112,13 +112,13 @@ class Truncated(dist.Distribution):
         return dist.constraints.interval(self.low, self.high)
 
     def log_prob(self, value: Array) -> Array:
-        return jnp.where(self.support(value), self.base.log_prob(value) - jnp.log(self.mass), -jnp.inf)
+        return jnp.where(self.support(value), self.base_dist.log_prob(value) - jnp.log(self.mass), -jnp.inf)
 
     def sample(self, key: Array, sample_shape: tuple[int, ...] = ()) -> Array:
         level = self.below + self.mass * jax.random.uniform(key, self.shape(sample_shape))
         to_support = dist.biject_to(self.support)
 
         def bisect(step: Array, x: Array) -> Array:
-            return x + 20 * 0.5**step * jnp.where(self.base.cdf(to_support(jnp.sinh(x))) < level, 1, -1)
+            return x + 20 * 0.5**step * jnp.where(self.base_dist.cdf(to_support(jnp.sinh(x))) < level, 1, -1)
 
         return to_support(jnp.sinh(jax.lax.fori_loop(0, 64, bisect, jnp.zeros_like(level))))

@@ -1,0 +1,47 @@
+"""How far draws can be trusted."""
+
+import numpy as np
+from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
+from scipy import special
+
+LARGEST_PARETO_K = 0.7
+
+
+def weights_ess(weights: np.ndarray) -> float:
+    scaled = weights / weights.max()
+    return float(scaled.sum() ** 2 / np.sum(scaled**2))
+
+
+def pareto_k(values: np.ndarray) -> float:
+    """The shape of a generalised Pareto fit to the largest values. Above 0.7, their mean cannot be estimated.
+
+    The estimator is that of Zhang and Stephens (2009), with the tail length and prior of Vehtari et al. (2024).
+    """
+    size = int(np.ceil(min(len(values) / 5, 3 * np.sqrt(len(values)))))
+    top = np.sort(np.partition(values, -size - 1)[-size - 1 :])
+    excess = top[1:] - top[0]
+    quartile = excess[int(size / 4 + 0.5) - 1]
+    if not quartile > 1e-9 * top[-1]:
+        # Ties: either the values have a ceiling, or a handful stand alone above the rest.
+        return 0.0 if top[-1] <= 0 or top[0] > 1e-3 * top[-1] else np.inf
+    number = 30 + int(np.sqrt(size))
+    rates = 1 / excess[-1] + (1 - np.sqrt(number / (np.arange(number) + 0.5))) / (3 * quartile)
+    shapes = np.log1p(-rates[:, None] * excess).mean(axis=1)
+    rate = special.softmax(size * (np.log(-rates / shapes) - shapes - 1)) @ rates
+    return float((size * np.log1p(-rate * excess).mean() + 5) / (size + 10))
+
+
+def chain_mixing(chains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bulk effective sample size and the split R-hat of (chain, draw, quantity), from ranks."""
+    flat = chains.reshape(-1, chains.shape[-1])
+    ordered = np.sort(flat, axis=0)
+    ranks = [
+        np.searchsorted(every, column, "left") + np.searchsorted(every, column, "right")
+        for every, column in zip(ordered.T, flat.T, strict=True)
+    ]
+    scores = special.ndtri(np.stack(ranks, axis=1) / (2 * len(flat))).reshape(chains.shape)
+    half = chains.shape[1] // 2
+    with np.errstate(all="ignore"):
+        ess = effective_sample_size(np.concatenate([scores[:, :half], scores[:, -half:]]))
+        r_hat = np.fmax(split_gelman_rubin(scores), split_gelman_rubin(np.abs(scores)))
+    return np.where(ess > 0, np.minimum(ess, len(flat)), len(flat)), r_hat

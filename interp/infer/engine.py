@@ -1,0 +1,159 @@
+"""Chooses the method, falls back when its diagnostics fail, and returns draws of every unknown."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import jax
+import numpy as np
+
+from interp.compile.known import Known
+from interp.compile.plan import Plan, plan_as_written, plan_integration
+from interp.errors import fault
+from interp.infer.compiled import Compiled
+from interp.infer.diagnostics import pareto_k
+from interp.infer.executable import Executable
+from interp.infer.importance import MOST_UNKNOWNS, sample_by_importance
+from interp.infer.nuts import Nuts
+from interp.infer.posterior import Posterior
+from interp.infer.sample import Sample
+from interp.infer.screening import NumericalFailure
+from interp.progress import Progress, silent
+
+MOST_VALUES = 500_000_000
+"""Draws times entries, over all variables: 4 GB."""
+MOST_RESIDUALS = 50_000_000
+MOST_OPERATIONS = 1e9
+"""Beyond this for each integration, the model as written is quicker."""
+MOST_TAILS_CHECKED = 200
+
+
+@dataclass(frozen=True)
+class Draws:
+    values: dict[str, np.ndarray]
+    """(chain, draw, ...) for each unknown; NaN where it is absent."""
+    sample: Sample
+    plan: Plan
+    fallback: str
+    """Why the default method gave way to NUTS, if it did."""
+    weighted_tails: dict[str, np.ndarray]
+    """For each entry of small targets, the Pareto k of weight times squared deviation."""
+
+
+def infer(known: Known, method: str, draws: int, rng: np.random.Generator, progress: Progress) -> Draws:
+    names = _stored(known, draws)
+    progress("compiling", None)
+    with jax.enable_x64(True):
+        executable = Executable(known)
+        sizes = {letter: len(axis) for letter, axis in known.bound.axes.items()}
+        plan = plan_as_written(known.model) if method == "nuts" else plan_integration(known.model, sizes)
+        posterior, fallback = Posterior(executable, plan), ""
+        if posterior.inputs.blocks.costs()[1] > MOST_OPERATIONS * (1 if posterior.dimension else 1000):
+            posterior = Posterior(executable, plan_as_written(known.model))
+            fallback = "too many Gaussian unknowns are coupled to integrate them out"
+        elif method != "nuts" and posterior.dimension > MOST_UNKNOWNS:
+            fallback = f"{posterior.dimension} unknowns are too many for importance sampling"
+
+        compiled, starts = Compiled(posterior), None
+        if not posterior.dimension:
+            sample = Sample("exact", np.zeros((2, draws // 2, 0)), draws)
+        elif method != "nuts" and not fallback:
+            sample = sample_by_importance(compiled, rng, draws, progress)
+            fallback, starts = sample.doubt, sample.points[0]
+        if posterior.dimension and (method == "nuts" or fallback):
+            compiled, sample = _by_nuts(compiled, rng, draws, starts, progress)
+
+        chains, length, _ = sample.points.shape
+        flat = compiled.complete(sample.points.reshape(chains * length, -1 if compiled.dimension else 0), rng, names, progress)
+        tails = _weighted_tails(compiled, sample, flat, rng)
+    values = {name: _marked(known, name, x).reshape(chains, length, *x.shape[1:]) for name, x in flat.items()}
+    return Draws(values, sample, compiled.posterior.plan, fallback, tails)
+
+
+def _by_nuts(
+    compiled: Compiled, rng: np.random.Generator, draws: int, starts: np.ndarray | None, progress: Progress
+) -> tuple[Compiled, Sample]:
+    """As written; then with hierarchies uncentred, which suits weak data; then the better of the two, more slowly."""
+    posterior, model = compiled.posterior, compiled.posterior.model
+    laws = {name: model.latents[name] for name in posterior.plan.sampled}
+    hierarchical = frozenset(name for name, x in laws.items() if x.family.location and x.is_plain and not model.is_known(x))
+    tried: list[tuple[Compiled, Nuts, Sample]] = []
+
+    def attempt(compiled: Compiled, nuts: Nuts, acceptance: float) -> bool:
+        sample = nuts.sample(draws, acceptance, starts if not compiled.posterior.uncentred else None)
+        tried.append((compiled, nuts, sample))
+        return not sample.doubt and sample.diagnostics["divergences"] <= 1
+
+    def best() -> tuple[Compiled, Nuts, Sample]:
+        def badness(sample: Sample) -> tuple:
+            found = sample.diagnostics
+            return bool(sample.doubt), max(found["r_hat"], 1.05), found["divergences"] / found["iterations"]
+
+        return min(tried, key=lambda each: badness(each[2]))
+
+    try:
+        done = attempt(compiled, Nuts(compiled, rng, progress), 0.9)
+        # Chains that start in different modes and stay there are a finding: a fresh start would only hide it.
+        several_modes = starts is not None and tried[0][2].diagnostics["r_hat"] > 1.3 and len(starts) > 2
+        if not done and hierarchical and not several_modes:
+            uncentred = Compiled(Posterior(posterior.executable, posterior.plan, hierarchical))
+            done = attempt(uncentred, Nuts(uncentred, rng, progress), 0.9)
+        if not done:
+            attempt(*best()[:2], 0.99)
+    except NumericalFailure as failure:
+        raise fault(f"this spec cannot be computed: {failure}", fix="look for extreme priors or powers") from None
+    return best()[0], best()[2]
+
+
+def _stored(known: Known, draws: int) -> list[str]:
+    model = known.model
+    targets = {target.value.variable for target in model.targets}
+    sizes = {
+        name: draws * math.prod(known.bound.shape(model.axes(variable)))
+        for name, variable in model.variables.items()
+        if name in model.unknowns and not variable.is_hidden
+    }
+    sizes = {x: n for x, n in sizes.items() if n <= MOST_RESIDUALS or x in targets or not model.variables[x].is_residual}
+    if sum(sizes.values()) > MOST_VALUES:
+        largest = max(sizes, key=sizes.__getitem__)
+        raise fault(
+            f"{draws:,} draws of every variable would be {sum(sizes.values()):,} numbers; the limit is {MOST_VALUES:,}",
+            model.variables[largest].span,
+            f"ask for fewer draws, or write `{largest}` into the statement that uses it",
+        )
+    return list(sizes)
+
+
+def _marked(known: Known, name: str, draws: np.ndarray) -> np.ndarray:
+    """With NaN where the variable is absent. Any other NaN is a fault."""
+    absent, variable = np.isnan(known[name]), known.model.variables[name]
+    if np.isnan(draws.min()) and (broken := np.isnan(draws) & ~absent).any():
+        where = known.bound.describe(known.model.axes(variable), broken.any(axis=0))
+        share = broken.reshape(len(draws), -1).any(axis=1).mean()
+        raise fault(
+            f"`{name}` is not a number in {share:.1%} of the draws{where}",
+            variable.span,
+            "look for the log or root of a negative, a negative spread or weight, or a covariance that is not "
+            "positive definite; guard it with `if(...)`, or bound the prior",
+        )
+    if absent.any():
+        np.copyto(draws, np.nan, where=absent)
+    return draws
+
+
+def _weighted_tails(
+    compiled: Compiled, sample: Sample, draws: dict[str, np.ndarray], rng: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """A far tail that the proposal rarely visits can carry a target's variance while the weights alone look fine."""
+    targets = {target.value.variable for target in compiled.posterior.model.targets}
+    names = [name for name in draws if name in targets and draws[name][0].size <= MOST_TAILS_CHECKED]
+    if not sample.weighted or not names:
+        return {}
+    points, weights = (each[sample.weighted[1] > 0] for each in sample.weighted)
+    tails = {}
+    with np.errstate(all="ignore"):
+        for name, values in compiled.complete(points, rng, names, silent).items():
+            terms = np.nan_to_num((values - np.median(draws[name], axis=0)) ** 2).reshape(len(points), -1)
+            tails[name] = np.reshape([pareto_k(weights * column) for column in terms.T], values.shape[1:])
+    return tails

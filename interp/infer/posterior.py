@@ -1,0 +1,171 @@
+"""The posterior that a Plan leaves to be sampled, as pure JAX functions of one unconstrained point."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpyro.distributions as dist
+from jax import Array
+
+from interp.compile.plan import Plan
+from interp.infer.blocks import Blocks, arrange
+from interp.infer.elimination import draw_back, eliminate
+from interp.infer.executable import Executable, Trace, unwrapped
+from interp.infer.gaussian import Groups, coloured, group_observations, rows_of
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
+class Inputs:
+    """All that comes from the data. It is an argument, so that compiled code depends on its shapes alone."""
+
+    arrays: dict[str, Any]
+    groups: list[Groups | None]
+    blocks: Blocks
+
+
+class Posterior:
+    """The latents in `uncentred` are sampled in units of their own location and scale."""
+
+    def __init__(self, executable: Executable, plan: Plan, uncentred: frozenset[str] = frozenset()) -> None:
+        self.executable, self.plan, self.uncentred = executable, plan, uncentred
+        self.model, bound = executable.model, executable.bound
+        self._shapes = {each: bound.shape(self.model.axes(each)) for each in self.model.evidence}
+        groups = [group_observations(executable.known, each) for each in plan.couples]
+        rows = {
+            each: group.first if group else np.arange(math.prod(self._shapes[each]))
+            for each, group in zip(plan.couples, groups, strict=True)
+        }
+        blocks = arrange(self.model, bound, plan, rows) if plan.integrated else Blocks([], {}, {})
+        self.inputs = Inputs(executable.arrays, groups, blocks)
+        self._free = {name: self._unconstrained_shape(name) for name in plan.sampled}
+        self._noisy = {name: executable.shape(name) for name in plan.forward if self.model.latents[name].is_gaussian}
+        self.dimension = sum(map(math.prod, self._free.values()))
+        bounded = [self.model.latents[name].is_bounded for name in self._free]
+        self.is_bounded = np.repeat(np.array(bounded, bool), [math.prod(shape) for shape in self._free.values()])
+        self.noise_size = blocks.cells + sum(map(math.prod, self._noisy.values()))
+
+    def log_density(self, point: Array, inputs: Inputs) -> tuple[Array, Array]:
+        """The log prior, with its Jacobian, and the log likelihood with the integrated latents gone."""
+        log_prior, log_likelihood, _ = self._integrate(point, inputs)
+        return log_prior, log_likelihood
+
+    def complete(self, point: Array, noise: Array, seed: Array, inputs: Inputs) -> dict[str, Array]:
+        """Every unknown of the spec, given a point and standard normal noise."""
+        blocks = inputs.blocks
+        standard = _split(noise[blocks.cells :], self._noisy)
+        if blocks.levels:
+            drawn = draw_back(self._integrate(point, inputs)[2], blocks.levels, noise)
+            standard |= {name: drawn[slot] for name, slot in blocks.slot.items()}
+        trace, _ = self.run(point, standard, inputs, self._drawing(seed))
+        return {name: trace[name]["value"] for name in self.model.variables if name in self.model.unknowns}
+
+    def prior_point(self, given: dict[str, Array], seed: Array, inputs: Inputs) -> Array:
+        """A point drawn from the prior. `given` holds the draws already made for some of the latents."""
+        parts, draw = {}, self._drawing(seed)
+
+        def value_of(name: str, distribution: Any) -> Array:
+            if name not in self._free:
+                return self.executable.placeholder(name, distribution)
+            if name in self.uncentred and self.model.latents[name].is_gaussian:
+                parts[name] = draw(name, dist.Normal().expand(self._free[name]))
+                return coloured(distribution, parts[name])
+            value = given[name] if name in given else draw(name, distribution)
+            parts[name] = self._transform(name, distribution).inv(value)
+            return value
+
+        self.executable.run(inputs.arrays, value_of)
+        return jnp.concatenate([parts[name].ravel() for name in self._free])
+
+    def run(
+        self, point: Array, standard: dict[str, Array], inputs: Inputs, forward: Callable | None = None
+    ) -> tuple[Trace, Array]:
+        """The model at a point, with the Gaussian latents in `standard` as standard normals; and the log prior."""
+        free, log_prior = _split(point, self._free), [jnp.zeros(())]
+
+        def value_of(name: str, distribution: Any) -> Array:
+            if name in standard:
+                return coloured(distribution, standard[name])
+            if name not in free:
+                return (forward or self.executable.placeholder)(name, distribution)
+            if name in self.uncentred and self.model.latents[name].is_gaussian:
+                log_prior.append(jnp.sum(dist.Normal().log_prob(free[name])))
+                return coloured(distribution, free[name])
+            transform = self._transform(name, distribution)
+            value = transform(free[name])
+            jacobian = jnp.sum(transform.log_abs_det_jacobian(free[name], value))
+            log_prior.append(jnp.sum(distribution.log_prob(value)) + jacobian)
+            return value
+
+        return self.executable.run(inputs.arrays, value_of), sum(log_prior[1:], log_prior[0])
+
+    def _integrate(self, point: Array, inputs: Inputs) -> tuple[Array, Array, list[Array]]:
+        blocks = inputs.blocks
+
+        def residuals(columns: Array) -> tuple[list[Array], tuple[Array, Array]]:
+            trace, log_prior = self.run(point, {name: columns[at] for name, at in blocks.column.items()}, inputs)
+            gaussian = [
+                rows_of(trace[each.name], self._shapes[each], groups)
+                for each, groups in zip(self.plan.couples, inputs.groups, strict=True)
+            ]
+            others = (trace[each.name] for each in self.model.evidence if each not in self.plan.couples)
+            terms = [*(constant for _, constant in gaussian), *(jnp.sum(x["fn"].log_prob(x["value"])) for x in others)]
+            return [rows for rows, _ in gaussian], (log_prior, sum(terms, self._nan_if_invalid(trace)))
+
+        origin = jnp.zeros(blocks.width)
+        if not blocks.levels:
+            return (*residuals(origin)[1], [])
+        # The residuals are linear in the latents, so one derivative for each column gives their coefficients exactly.
+        along = jax.vmap(lambda way: jax.jvp(residuals, (origin,), (way,), has_aux=True), out_axes=(None, 0, None))
+        offsets, slopes, (log_prior, constant) = along(jnp.eye(blocks.width))
+        matrix = jnp.concatenate([jnp.concatenate(slopes, axis=1), jnp.concatenate(offsets)[None]])
+        log_integral, factors = eliminate(matrix, blocks.levels)
+        return log_prior, constant + log_integral, factors
+
+    def _nan_if_invalid(self, trace: Trace) -> Array:
+        laws = {name: self.model.latents[name] for name in (*self.plan.sampled, *self.plan.integrated)}
+        laws |= {each.name: each.law for each in self.model.evidence}
+        invalid = [is_invalid(trace[name]["fn"]) for name, law in laws.items() if not self.model.is_known(law)]
+        return jnp.where(jnp.any(jnp.array(invalid, bool)), jnp.nan, 0.0)
+
+    def _transform(self, name: str, distribution: Any) -> Any:
+        if name in self.uncentred:
+            plain = unwrapped(distribution)
+            return dist.transforms.AffineTransform(plain.loc, plain.scale)
+        return dist.biject_to(distribution.support)
+
+    def _drawing(self, seed: Array) -> Callable[[str, Any], Array]:
+        places = {name: place for place, name in enumerate(self.model.latents)}
+        return lambda name, distribution: distribution.sample(jax.random.fold_in(jax.random.key(seed), places[name]))
+
+    def _unconstrained_shape(self, name: str) -> tuple[int, ...]:
+        shape, family = self.executable.shape(name), self.model.latents[name].family
+        if family.gaussian or not family.spans:
+            return shape
+        return (*shape[:-1], shape[-1] - 1) if family.spans == 1 else (*shape[:-2], shape[-1] * (shape[-1] - 1) // 2)
+
+
+def is_invalid(distribution: Any) -> Array:
+    """Whether a parameter that must be positive is negative or NaN, which NumPyro cannot check in compiled code."""
+    wrong = [
+        jnp.any(~(jnp.asarray(getattr(distribution, name)) >= 0))
+        for name, constraint in distribution.arg_constraints.items()
+        if getattr(constraint, "base_constraint", constraint) is dist.constraints.positive
+    ]
+    if hasattr(distribution, "base_dist"):
+        wrong.append(is_invalid(distribution.base_dist))
+    return jnp.any(jnp.array(wrong, bool))
+
+
+def _split(flat: Array, shapes: dict[str, tuple[int, ...]]) -> dict[str, Array]:
+    ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
+    return {
+        name: flat[end - math.prod(shape) : end].reshape(shape)
+        for (name, shape), end in zip(shapes.items(), ends, strict=True)
+    }
