@@ -67,6 +67,10 @@ class InterpError(Exception):
         return "\n\n".join([*map(str, self.problems), *total])
 
 
+class InterpWarning(UserWarning):
+    """Something to know before a result is quoted."""
+
+
 def fault(message: str, span: Span | None = None, fix: str = "") -> InterpError:
     return InterpError(Problem(message, span, fix))
 

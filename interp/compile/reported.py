@@ -14,11 +14,34 @@ from interp.model.expressions import Pick, Ref
 
 @dataclass(frozen=True)
 class Reported:
+    """One target, or one scalar unknown."""
+
+    name: str
     variable: str
     description: str
     is_target: bool
-    entries: list[tuple[str, tuple[int, ...]]]
-    """Each row's key, such as `w_m[CanESM5]`, and its position in the variable's array."""
+    axes: tuple[str, ...]
+    """The indices that it runs over, in the order in which they are written."""
+    positions: tuple[np.ndarray, ...]
+    """For each axis of the variable, where along it each entry is. These broadcast to `axes`."""
+    key: tuple[str | None, ...]
+    """The spelling, and then each label in the brackets: a picked one, or None for the next of `axes`."""
+
+    def take(self, array: np.ndarray) -> np.ndarray:
+        """The reported entries of an array whose last axes are those of the variable."""
+        return array[..., *self.positions]
+
+    def entries(self, known: Known) -> dict[str, tuple[int, ...]]:
+        """Each row's key, such as `w_m[CanESM5]`, and its position in the variable's array."""
+        keys = row_keys(self.key, [known.bound.axes[letter].names() for letter in self.axes])
+        places = [each.ravel().tolist() for each in np.broadcast_arrays(*self.positions)]
+        return {key: tuple(place[row] for place in places) for row, key in enumerate(keys)}
+
+
+def row_keys(key: tuple[str | None, ...], labels: list[list[str]]) -> list[str]:
+    (spelling, *slots), along = key, iter(labels)
+    choices = [next(along) if slot is None else [slot] for slot in slots]
+    return [f"{spelling}[{','.join(each)}]" if each else str(spelling) for each in itertools.product(*choices)]
 
 
 def reported(known: Known) -> list[Reported]:
@@ -31,29 +54,21 @@ def reported(known: Known) -> list[Reported]:
     return found
 
 
-def _rows(known: Known, spelling: str, letters: tuple[str, ...], ref: Ref, description: str, is_target: bool) -> Reported:
+def _rows(known: Known, spelling: str, letters: tuple[str, ...], ref: Ref, about: str, is_target: bool) -> Reported:
     model, bound = known.model, known.bound
     variable = model.variables[ref.variable]
-    own_axes = model.axes(variable)
     read = dict(zip(variable.letters, ref.at, strict=True))
-    places: dict[str, np.ndarray] = {}
-    for own in own_axes:
+    written = model.indices.axes(letters)
+    axes = tuple(letter for letter in written if letter in ref.free)
+    positions, picked = [], {}
+    for own in model.axes(variable):
         wanted, index = read[own], model.indices[own]
         if isinstance(wanted, Pick):
-            found = layout.position(wanted, index)
+            positions.append(np.asarray(layout.position(wanted, index).value(bound)))
+            picked[wanted.letter] = bound.axes[own].names()[positions[-1]]
         else:
-            found = layout.positions(model.indices[wanted], index, ref.variable, ref.span)
-        places[own] = np.atleast_1d(found.value(bound))
-
-    def written_place(own: str) -> int:
-        wanted = read[own]
-        return letters.index(wanted.letter if isinstance(wanted, Pick) else wanted)
-
-    order = sorted(own_axes, key=written_place)
-    names = {own: bound.axes[own].names() for own in order}
-    entries = []
-    for combination in itertools.product(*(places[own].tolist() for own in order)):
-        at = dict(zip(order, combination, strict=True))
-        labels = ",".join(names[own][at[own]] for own in order)
-        entries.append((f"{spelling}[{labels}]" if order else spelling, tuple(at[own] for own in own_axes)))
-    return Reported(variable.name, description or variable.description, is_target, entries)
+            along = layout.positions(model.indices[wanted], index, ref.variable, ref.span).value(bound)
+            positions.append(np.reshape(along, [-1 if letter == wanted else 1 for letter in axes]))
+    name = f"{spelling}[{','.join(f'{k}={label}' for k, label in picked.items())}]" if picked else spelling
+    key = (spelling, *(picked.get(letter) for letter in written))
+    return Reported(name, variable.name, about or variable.description, is_target, axes, tuple(positions), key)

@@ -49,7 +49,7 @@ def argument_values(program: Program, names: tuple[str, ...], known: Known) -> d
 def _tables(program: Program, known: Known) -> str:
     values = argument_values(program, program.inputs, known)
     data = [f"{name!r}: {_literal(value)}," for name, value in values.items()]
-    rows = [f"{key!r}: {(each.variable, position)!r}," for each in reported(known) for key, position in each.entries]
+    rows = [f"{key!r}: {(x.variable, at)!r}," for x in reported(known) for key, at in x.entries(known).items()]
     labels = [
         f"{letter!r}: {_wrapped([repr(name) for name in axis.names()])},"
         for letter, axis in known.bound.axes.items()

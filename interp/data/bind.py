@@ -50,7 +50,8 @@ def bind(model: Model, sources: list[Source]) -> Bound:
     notes = [*(note for field in every_field for note in field.notes), *joiner.notes]
     notes += [f"nothing was read from {source.title}" for source in sources if source not in used]
     notes += [f"{source.title} is synthetic data" for source in used if source.is_synthetic]
-    bound = Bound(model.indices, axes, {}, tuple(used), tuple(dict.fromkeys(notes)))
+    read_from = {name: listing(f"{x.name} in {x.source.title}" for x in found) for name, found in fields.items()}
+    bound = Bound(model.indices, axes, {}, tuple(used), tuple(dict.fromkeys(notes)), read_from=read_from)
     for name, variable in model.variables.items():
         with problems.collecting():
             if (size := math.prod(bound.shape(model.axes(variable)))) > LARGEST_ARRAY:
@@ -121,7 +122,7 @@ def _laid_out(model: Model, variable: Variable, fields: list[Field], joiner: Joi
     if not variable.stacked:
         return _scattered(fields[0], axes, joiner, bound)
     layers = [_scattered(field, axes[:-1], joiner, bound) for field in fields]
-    return np.stack([layers[place] for place in _stacking_order(variable, bound)], axis=-1)
+    return np.stack([layers[place] for place in stacking_order(variable, bound)], axis=-1)
 
 
 def _scattered(field: Field, axes: tuple[str, ...], joiner: Joiner, bound: Bound) -> np.ndarray:
@@ -134,7 +135,7 @@ def _scattered(field: Field, axes: tuple[str, ...], joiner: Joiner, bound: Bound
     return array
 
 
-def _stacking_order(variable: Variable, bound: Bound) -> list[int]:
+def stacking_order(variable: Variable, bound: Bound) -> list[int]:
     """For each label of the last index, which of the stacked variables it takes."""
     letter = variable.letters[-1]
     axis, names = bound.axes[letter], [origin.variable for origin in variable.origins]

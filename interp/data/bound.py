@@ -57,6 +57,8 @@ class Bound:
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
     dropped: dict[str, list[str]] = field(default_factory=dict)
+    read_from: dict[str, str] = field(default_factory=dict)
+    """For each variable that is read, what and where, in words."""
 
     def shape(self, axes: tuple[str, ...]) -> tuple[int, ...]:
         return tuple(len(self.axes[letter]) for letter in axes)

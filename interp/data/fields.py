@@ -45,6 +45,7 @@ class Tag:
 @dataclass(frozen=True, eq=False)
 class Field:
     source: Source
+    name: str
     values: np.ndarray
     tags: dict[str, list[Tag]]
     """For each index, one tag for each of the data's dimensions that it runs over."""
@@ -74,7 +75,7 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
         elif tags[index.letter][0].dims != tags[index.parent.letter][0].dims:
             exists = exists & ~np.isnan(values)
     reader.check_repeats(values, exists)
-    return Field(source, values, tags, reader.used, exists, reader.notes)
+    return Field(source, str(array.name), values, tags, reader.used, exists, reader.notes)
 
 
 class _Reader:

@@ -18,8 +18,7 @@ class Batched:
         shapes = jax.tree.map(lambda x: jax.ShapeDtypeStruct((size, *x.shape), x.dtype), examples)
         lowered = jax.jit(jax.vmap(function, in_axes=(*[0] * len(examples), None))).lower(*shapes, inputs)
         compiler = ThreadPoolExecutor(1)
-        import os,json
-        self._compiled = compiler.submit(lowered.compile, json.loads(os.environ.get("OPTS","{}")))
+        self._compiled = compiler.submit(lowered.compile)
         compiler.shutdown(wait=False)
 
     def __call__(self, *arguments: Any) -> Any:

@@ -13,11 +13,13 @@ from scipy import special
 from interp.errors import InterpError, fault
 from interp.infer.batched import Batched
 from interp.infer.posterior import Posterior, is_invalid
+from interp.infer.priors import draw_prior, known_priors
 from interp.progress import Progress
 from interp.wording import listing
 
 LARGEST_BATCH = 512
 NUMBERS_PER_BATCH = 2**21
+MOST_STRATIFIED = 16
 
 
 class Compiled:
@@ -26,18 +28,12 @@ class Compiled:
         self.inputs = jax.device_put(posterior.inputs)
         self._known = known = posterior.executable.known
         model = posterior.model
-        laws = {name: model.latents[name] for name in posterior.plan.sampled}
-        # NumPy draws what it can: compiling JAX's gamma sampler alone would take as long as the whole fit.
-        self._simple_priors = {
-            name: (law.family.quantile, [known.array(x, model.axes(model.variables[name])) for x in law.operands])
-            for name, law in laws.items()
-            if law.family.quantile and law.is_plain and model.is_known(law)
-        }
+        self._known_priors = known_priors(known, posterior.plan.sampled)
         nodes = [*(model.variables[name] for name in model.unknowns), *model.evidence]
         self._held = posterior.inputs.blocks.costs()[0] + sum(math.prod(known.bound.shape(model.axes(x))) for x in nodes)
         if self.dimension:
             self._density = self._batched(posterior.log_density, np.zeros(self.dimension))
-            given = {name: np.zeros(posterior.executable.shape(name)) for name in self._simple_priors}
+            given = {name: np.zeros(posterior.executable.shape(name)) for name in self._known_priors}
             self._prior = self._batched(posterior.prior_point, given, np.uint32(0))
 
     def log_densities(self, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -45,11 +41,7 @@ class Compiled:
         return self._density.chunks(points)
 
     def prior_points(self, rng: np.random.Generator, number: int) -> np.ndarray:
-        given = {}
-        with np.errstate(all="ignore"):
-            for name, (quantile, parameters) in self._simple_priors.items():
-                levels = rng.random((number, *self.posterior.executable.shape(name)))
-                given[name] = quantile(special, levels, *(np.where(np.isnan(x), _stand_in(x), x) for x in parameters))
+        given = {name: draw_prior(self._known, name, x, rng, number) for name, x in self._known_priors.items()}
         return self._prior(given, _seeds(rng, number))
 
     def saturated(self, points: np.ndarray, limit: float | np.ndarray) -> np.ndarray:
@@ -65,7 +57,7 @@ class Compiled:
     ) -> dict[str, np.ndarray]:
         """These unknowns at each point, the integrated ones drawn from their exact conditionals."""
         values = {name: np.empty((len(points), *self.posterior.executable.shape(name))) for name in names}
-        noise, done = rng.standard_normal((len(points), self.posterior.noise_size)), 0
+        noise, done = _noise(rng, len(points), self.posterior.noise_size), 0
         for chunk in self._completion.chunks(points, noise, _seeds(rng, len(points))) if names else ():
             size = len(next(iter(chunk.values())))
             for name in names:
@@ -119,6 +111,9 @@ def _seeds(rng: np.random.Generator, number: int) -> np.ndarray:
     return rng.integers(2**32, size=number, dtype=np.uint32)
 
 
-def _stand_in(values: np.ndarray) -> float:
-    present = values[~np.isnan(values)]
-    return float(present.max()) if present.size else 1.0
+def _noise(rng: np.random.Generator, number: int, size: int) -> np.ndarray:
+    """Standard normals. The first columns, which the global latents use, are stratified: that steadies summaries."""
+    noise, first = rng.standard_normal((number, size)), min(size, MOST_STRATIFIED)
+    strata = rng.permuted(np.tile(np.arange(number), (first, 1)), axis=1).T
+    noise[:, :first] = special.ndtri((strata + special.ndtr(noise[:, :first])) / number)
+    return noise

@@ -32,7 +32,7 @@ def pareto_k(values: np.ndarray) -> float:
 
 
 def chain_mixing(chains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The bulk effective sample size and the split R-hat of (chain, draw, quantity), from ranks."""
+    """The effective sample size and split R-hat of (chain, draw, quantity): the worse of the centre and the tails."""
     flat = chains.reshape(-1, chains.shape[-1])
     ordered = np.sort(flat, axis=0)
     ranks = [
@@ -42,6 +42,7 @@ def chain_mixing(chains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     scores = special.ndtri(np.stack(ranks, axis=1) / (2 * len(flat))).reshape(chains.shape)
     half = chains.shape[1] // 2
     with np.errstate(all="ignore"):
-        ess = effective_sample_size(np.concatenate([scores[:, :half], scores[:, -half:]]))
+        halves = np.concatenate([scores[:, :half], scores[:, -half:]])
+        sizes = np.stack([effective_sample_size(halves), effective_sample_size(np.abs(halves))])
         r_hat = np.fmax(split_gelman_rubin(scores), split_gelman_rubin(np.abs(scores)))
-    return np.where(ess > 0, np.minimum(ess, len(flat)), len(flat)), r_hat
+    return np.where(sizes > 0, np.minimum(sizes, len(flat)), len(flat)).min(axis=0), r_hat

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import jax
 import jax.numpy as jnp
 from jax import Array
+
+from interp.compile.runtime.matrices import each_matrix, lower_inverse
 
 if TYPE_CHECKING:
     from interp.infer.blocks import Level
@@ -65,13 +66,13 @@ def _gram_schmidt(stacked: Array, width: int) -> tuple[Array, Array]:
 
 
 def _householder(stacked: Array, width: int) -> tuple[Array, Array]:
-    triangle = jnp.linalg.qr(stacked.T, mode="r")
+    triangle = each_matrix(lambda block: jnp.linalg.qr(block, mode="r"), stacked.T)
     return jnp.moveaxis(triangle[:, :width], 0, -1), triangle[:, width:, width:].T
 
 
 def _back_substituted(triangle: Array, right: Array) -> Array:
     if len(right) > WIDEST_UNROLLED:
-        return jax.scipy.linalg.solve_triangular(jnp.moveaxis(triangle, -1, 0), right.T[..., None])[..., 0].T
+        return jnp.einsum("bji,jb->ib", lower_inverse(triangle.T), right)
     solved: dict[int, Array] = {}
     for row in reversed(range(len(right))):
         solved[row] = (right[row] - sum(triangle[row, later] * solved[later] for later in solved)) / triangle[row, row]

@@ -20,20 +20,11 @@ from interp.model.model import Evidence
 def coloured(distribution: Any, noise: Array) -> Array:
     """The draw that these standard normals stand for. A spread of zero is no trouble."""
     normal = unwrapped(distribution)
-    if isinstance(normal, dist.Normal):
-        return normal.loc + normal.scale * noise
-    if isinstance(normal, dist.MultivariateNormal):
-        return normal.loc + jnp.sum(normal.scale_tril * noise[..., None, :], -1)
-    return normal.loc + normal.colour(noise)
+    return normal.loc + (normal.scale * noise if isinstance(normal, dist.Normal) else normal.colour(noise))
 
 
 def whitened(normal: Any, anomaly: Array) -> Array:
-    if isinstance(normal, dist.Normal):
-        return anomaly / normal.scale
-    if isinstance(normal, dist.MultivariateNormal):
-        factor = jnp.broadcast_to(normal.scale_tril, anomaly.shape + anomaly.shape[-1:])
-        return jax.scipy.linalg.solve_triangular(factor, anomaly[..., None], lower=True)[..., 0]
-    return normal.whiten(anomaly)
+    return anomaly / normal.scale if isinstance(normal, dist.Normal) else normal.whiten(anomaly)
 
 
 @jax.tree_util.register_dataclass

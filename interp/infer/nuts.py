@@ -72,7 +72,7 @@ class Nuts:
         run = self._run(stretches, "NUTS: sampling", 0, stretches)
         for _ in range(MOST_THINNING - 1):
             found = _diagnostics(run)
-            enough = found["least_ess"] >= max(draws, LEAST_ESS) and found["r_hat"] <= LARGEST_R_HAT
+            enough = found["least_ess"] >= max(0.75 * draws, LEAST_ESS) and found["r_hat"] <= LARGEST_R_HAT
             hopeless = found["r_hat"] > 1.3 or found["divergences"] > 5 * LARGEST_DIVERGENT_SHARE * found["iterations"]
             if enough or hopeless or run["n_steps"].sum() > MOST_GRADIENTS:
                 break

@@ -76,9 +76,10 @@ class Posterior:
             if name in self.uncentred and self.model.latents[name].is_gaussian:
                 parts[name] = draw(name, dist.Normal().expand(self._free[name]))
                 return coloured(distribution, parts[name])
+            distribution, finish = _factored(distribution)
             value = given[name] if name in given else draw(name, distribution)
             parts[name] = self._transform(name, distribution).inv(value)
-            return value
+            return finish(value)
 
         self.executable.run(inputs.arrays, value_of)
         return jnp.concatenate([parts[name].ravel() for name in self._free])
@@ -97,11 +98,12 @@ class Posterior:
             if name in self.uncentred and self.model.latents[name].is_gaussian:
                 log_prior.append(jnp.sum(dist.Normal().log_prob(free[name])))
                 return coloured(distribution, free[name])
+            distribution, finish = _factored(distribution)
             transform = self._transform(name, distribution)
             value = transform(free[name])
             jacobian = jnp.sum(transform.log_abs_det_jacobian(free[name], value))
             log_prior.append(jnp.sum(distribution.log_prob(value)) + jacobian)
-            return value
+            return finish(value)
 
         return self.executable.run(inputs.arrays, value_of), sum(log_prior[1:], log_prior[0])
 
@@ -161,6 +163,14 @@ def is_invalid(distribution: Any) -> Array:
     if hasattr(distribution, "base_dist"):
         wrong.append(is_invalid(distribution.base_dist))
     return jnp.any(jnp.array(wrong, bool))
+
+
+def _factored(distribution: Any) -> tuple[Any, Callable[[Array], Array]]:
+    """What to sample, and how to get the value from it. A correlation matrix is sampled as its Cholesky factor."""
+    plain = unwrapped(distribution)
+    if isinstance(plain, dist.LKJ):
+        return plain.base_dist.expand(distribution.batch_shape), plain.transforms[0]
+    return distribution, lambda value: value
 
 
 def _split(flat: Array, shapes: dict[str, tuple[int, ...]]) -> dict[str, Array]:

@@ -158,7 +158,7 @@ FAMILIES = {
         _symmetric(
             "MvNormal",
             (_MEAN, Parameter("cov", keyword_only=True)),
-            "multivariate_normal({mean}, {cov}{observed})",
+            "MvNormal({mean}, {cov}{observed})",
             gaussian=True,
             spans=1,
         ),

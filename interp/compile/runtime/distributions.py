@@ -10,20 +10,45 @@ import numpyro
 import numpyro.distributions as dist
 from jax import Array
 
+from interp.compile.runtime.matrices import cholesky_and_inverse
+
 
 def observe(name: str, distribution: Any, value: Array) -> None:
     """A likelihood to which absent (NaN) values add nothing."""
     numpyro.sample(name, distribution.mask(~jnp.isnan(value)), obs=jnp.nan_to_num(value))
 
 
-def multivariate_normal(mean: Array, cov: Array, observed: Array | None = None) -> Any:
-    """Where `observed` is absent, an independent entry of density 1 at 0 leaves the exact marginal of the rest."""
-    mean = mean + jnp.zeros(cov.shape[-1])
-    if observed is not None:
-        present = ~jnp.isnan(observed)
-        mean = jnp.where(present, mean, 0.0)
-        cov = jnp.where(present[..., :, None] & present[..., None, :], cov, jnp.eye(cov.shape[-1]) / (2 * jnp.pi))
-    return dist.MultivariateNormal(mean, cov, validate_args=False)
+class MvNormal(dist.Distribution):
+    """A multivariate normal over the last axis.
+
+    Where `observed` is absent, an independent entry of density 1 at 0 leaves the exact marginal of the rest.
+    """
+
+    support = dist.constraints.real_vector
+    pytree_data_fields = ("loc", "factor", "inverse")
+
+    def __init__(self, mean: Array, cov: Array, observed: Array | None = None) -> None:
+        size = cov.shape[-1]
+        self.loc = mean + jnp.zeros(size)
+        if observed is not None:
+            present = ~jnp.isnan(observed)
+            self.loc = jnp.where(present, mean, 0.0)
+            cov = jnp.where(present[..., :, None] & present[..., None, :], cov, jnp.eye(size) / (2 * jnp.pi))
+        self.factor, self.inverse = cholesky_and_inverse(cov)
+        super().__init__(jnp.broadcast_shapes(self.loc.shape[:-1], cov.shape[:-2]), (size,), validate_args=False)
+
+    def whiten(self, anomaly: Array) -> Array:
+        return jnp.sum(self.inverse * anomaly[..., None, :], -1)
+
+    def colour(self, noise: Array) -> Array:
+        return jnp.sum(self.factor * noise[..., None, :], -1)
+
+    def log_prob(self, value: Array) -> Array:
+        variances = jnp.diagonal(self.factor, axis1=-2, axis2=-1) ** 2
+        return -0.5 * jnp.sum(self.whiten(value - self.loc) ** 2 + jnp.log(2 * jnp.pi * variances), -1)
+
+    def sample(self, key: Array, sample_shape: tuple[int, ...] = ()) -> Array:
+        return self.loc + self.colour(jax.random.normal(key, self.shape(sample_shape)))
 
 
 class AR1(dist.Distribution):

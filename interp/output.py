@@ -1,0 +1,45 @@
+"""Files are written whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from interp.errors import fault
+
+
+def check_writable(path: str | os.PathLike) -> Path:
+    """Called before long work too, so that a slip in a path costs no time."""
+    with _explaining(path):
+        target = Path(path).expanduser().resolve()
+        if target.exists() and not target.is_file():
+            raise fault(f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not a regular file'}")
+        if not target.parent.is_dir():
+            raise fault(f"cannot write {path}: there is no folder {Path(path).parent}")
+        if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+            raise fault(f"cannot write {path}: permission denied")
+    return target
+
+
+@contextmanager
+def replacing(path: str | os.PathLike) -> Iterator[Path]:
+    """A temporary path, which takes the place of `path` if the block ends well."""
+    target = check_writable(path)
+    with _explaining(path), tempfile.TemporaryDirectory(prefix=".interp-", dir=target.parent) as folder:
+        yield (temporary := Path(folder) / target.name)
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+
+
+@contextmanager
+def _explaining(path: str | os.PathLike) -> Iterator[None]:
+    try:
+        yield
+    # The netCDF library reports a full disk as a RuntimeError.
+    except (OSError, RuntimeError) as error:
+        raise fault(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from None

@@ -1,0 +1,1 @@
+"""Specs and results as people read them."""
