@@ -31,7 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.Abort:
         return INTERRUPTED
     except MemoryError:
-        click.echo("error: this needs more memory than there is\n  help: ask for fewer draws, or use --select", err=True)
+        click.echo(
+            "error: this needs more memory than there is\n  help: ask for fewer draws, or use --select", err=True
+        )
         return BAD_INPUT
     except Exception:
         traceback.print_exc()

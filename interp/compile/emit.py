@@ -93,7 +93,9 @@ class Emitter:
                 given["alpha"] = self._aligned(self._filled(each), axes).text
         code = family.code.format(**given)
         own = {parameter.name for parameter in family.parameters}
-        if bounds := [f"{key}={given[r]}" for r, key in (("lower", "low"), ("upper", "high")) if r in given.keys() - own]:
+        if bounds := [
+            f"{key}={given[r]}" for r, key in (("lower", "low"), ("upper", "high")) if r in given.keys() - own
+        ]:
             wrapper = "dist.TruncatedDistribution" if family.name in _NATIVELY_TRUNCATED else "Truncated"
             code = f"{wrapper}({code}, {', '.join(bounds)})"
         if "offset" in given:
@@ -128,7 +130,9 @@ class Emitter:
         if order != sorted(order):
             code = Code(f"{code.within(ATOM)}{'.T' if len(order) == 2 else f'.transpose{tuple(order)}'}", code.axes)
         slots = re.sub(r"^(None, )*(None)?|(, :)+$", "", ", ".join(":" if x in code.axes else "None" for x in frame))
-        return Code(f"{code.within(ATOM)}[{slots}]", frame) if "None" in slots else Code(code.text, frame, code.precedence)
+        return (
+            Code(f"{code.within(ATOM)}[{slots}]", frame) if "None" in slots else Code(code.text, frame, code.precedence)
+        )
 
     def _filled(self, expr: Expr) -> Code:
         """A number that is safe to combine with unknowns."""
@@ -253,7 +257,9 @@ class Emitter:
         conditions = [counted] * (where != TRUE)
         for member in ragged:
             runs = self._argument(layout.runs_by_parent(self._indices[member]))
-            conditions.append(self._aligned(Code(f"{runs} >= 0", (self._indices.parent(member) or "", member), 0), frame))
+            conditions.append(
+                self._aligned(Code(f"{runs} >= 0", (self._indices.parent(member) or "", member), 0), frame)
+            )
 
         places = tuple(place - len(frame) for place, letter in enumerate(frame) if letter in expr.over)
         arguments = [values.text, *(code.text for code in rest), f"axis={places if len(places) > 1 else places[0]}"]

@@ -78,7 +78,9 @@ def definition(emitter: Emitter, variable: Variable) -> list[str]:
     if not variable.start:
         return [f"{name} = {value}{_comment(variable)}"]
     update = emitter.identifier(("update", name), f"update_{name}")
-    cycle = [line for other in model.cycle_through(variable.name) for line in definition(emitter, model.variables[other])]
+    cycle = [
+        line for other in model.cycle_through(variable.name) for line in definition(emitter, model.variables[other])
+    ]
     return [
         "",
         f"def {update}({name}):",

@@ -91,7 +91,9 @@ def same_label(first: Index, second: Index) -> Layout:
         one, other = bound.axes[first.letter], bound.axes[second.letter]
         if first.dimension == second.dimension:
             return np.equal.outer(one.codes, other.codes)
-        return np.equal.outer(*(np.array([likeness(label) for label in each.labels()], object) for each in (one, other)))
+        return np.equal.outer(
+            *(np.array([likeness(label) for label in each.labels()], object) for each in (one, other))
+        )
 
     meaning = f"true where {first.letter} and {second.letter} have the same label"
     return Layout(f"{first.letter}_is_{second.letter}", meaning, value)

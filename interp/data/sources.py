@@ -117,7 +117,9 @@ def _open(name: str | None, content: Item) -> Source:
         content = content.to_frame(variable) if isinstance(content, pd.Series) else content.to_dataset(name=variable)
     if isinstance(content, pd.DataFrame):
         named = [level for level in content.index.names if level is not None and level not in content.columns]
-        return Source(name, title, _as_dataset((content.reset_index(named) if named else content).reset_index(drop=True)))
+        return Source(
+            name, title, _as_dataset((content.reset_index(named) if named else content).reset_index(drop=True))
+        )
     if not isinstance(content, xr.Dataset):
         raise fault(f"{title} cannot be used as data", fix="pass a path, or an xarray or pandas object")
     stacked = [dim for dim, index in content.indexes.items() if dim in content.dims and index.nlevels > 1]

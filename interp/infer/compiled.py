@@ -30,7 +30,9 @@ class Compiled:
         model = posterior.model
         self._known_priors = known_priors(known, posterior.plan.sampled)
         nodes = [*(model.variables[name] for name in model.unknowns), *model.evidence]
-        self._held = posterior.inputs.blocks.costs()[0] + sum(math.prod(known.bound.shape(model.axes(x))) for x in nodes)
+        self._held = posterior.inputs.blocks.costs()[0] + sum(
+            math.prod(known.bound.shape(model.axes(x))) for x in nodes
+        )
         if self.dimension:
             self._density = self._batched(posterior.log_density, np.zeros(self.dimension))
             given = {name: np.zeros(posterior.executable.shape(name)) for name in self._known_priors}
@@ -71,7 +73,10 @@ class Compiled:
         posterior, model = self.posterior, self.posterior.model
         zeros = {name: np.zeros(posterior.executable.shape(name)) for name in posterior.plan.integrated}
         nodes = model.variables | {each.name: each for each in model.evidence}
-        needed = {*model.upstream(name for each in model.evidence for name in each.reads), *(x.name for x in model.evidence)}
+        needed = {
+            *model.upstream(name for each in model.evidence for name in each.reads),
+            *(x.name for x in model.evidence),
+        }
 
         def survey(point: jax.Array, inputs: object) -> tuple[dict, dict]:
             trace, _ = posterior.run(point, zeros, inputs)  # type: ignore[arg-type]

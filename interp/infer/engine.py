@@ -65,7 +65,9 @@ def infer(known: Known, method: str, draws: int, rng: np.random.Generator, progr
             compiled, sample = _by_nuts(compiled, rng, draws, starts, progress)
 
         chains, length, _ = sample.points.shape
-        flat = compiled.complete(sample.points.reshape(chains * length, -1 if compiled.dimension else 0), rng, names, progress)
+        flat = compiled.complete(
+            sample.points.reshape(chains * length, -1 if compiled.dimension else 0), rng, names, progress
+        )
         tails = _weighted_tails(compiled, sample, flat, rng)
     values = {name: _marked(known, name, x).reshape(chains, length, *x.shape[1:]) for name, x in flat.items()}
     return Draws(values, sample, compiled.posterior.plan, fallback, tails)
@@ -77,7 +79,9 @@ def _by_nuts(
     """As written; then with hierarchies uncentred, which suits weak data; then the better of the two, more slowly."""
     posterior, model = compiled.posterior, compiled.posterior.model
     laws = {name: model.latents[name] for name in posterior.plan.sampled}
-    hierarchical = frozenset(name for name, x in laws.items() if x.family.location and x.is_plain and not model.is_known(x))
+    hierarchical = frozenset(
+        name for name, x in laws.items() if x.family.location and x.is_plain and not model.is_known(x)
+    )
     tried: list[tuple[Compiled, Nuts, Sample]] = []
 
     def attempt(compiled: Compiled, nuts: Nuts, acceptance: float) -> bool:
@@ -114,7 +118,9 @@ def _stored(known: Known, draws: int) -> list[str]:
         for name, variable in model.variables.items()
         if name in model.unknowns and not variable.is_hidden
     }
-    sizes = {x: n for x, n in sizes.items() if n <= MOST_RESIDUALS or x in targets or not model.variables[x].is_residual}
+    sizes = {
+        x: n for x, n in sizes.items() if n <= MOST_RESIDUALS or x in targets or not model.variables[x].is_residual
+    }
     if sum(sizes.values()) > MOST_VALUES:
         largest = max(sizes, key=sizes.__getitem__)
         raise fault(

@@ -142,7 +142,9 @@ class Nuts:
 def _kernel(posterior: Posterior) -> Callable[..., dict[str, Array]]:
     """One stretch of one chain, in coordinates `x` such that the point is `start + metric @ x`."""
 
-    def stretch(start: Array, metric: Array, step: Array, acceptance: Any, adapt: Array, seed: Array, inputs: Inputs) -> Any:
+    def stretch(
+        start: Array, metric: Array, step: Array, acceptance: Any, adapt: Array, seed: Array, inputs: Inputs
+    ) -> Any:
         def point_at(x: Array) -> Array:
             return start + (metric @ x if metric.ndim == 2 else metric * x)
 

@@ -18,7 +18,9 @@ def known_priors(known: Known, names: tuple[str, ...]) -> dict[str, list[np.ndar
     return found
 
 
-def draw_prior(known: Known, name: str, parameters: list[np.ndarray], rng: np.random.Generator, number: int) -> np.ndarray:
+def draw_prior(
+    known: Known, name: str, parameters: list[np.ndarray], rng: np.random.Generator, number: int
+) -> np.ndarray:
     """For a correlation matrix, its Cholesky factor."""
     family, shape = known.model.latents[name].family, (number, *parameters[0].shape)
     with np.errstate(all="ignore"):

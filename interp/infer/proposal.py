@@ -137,7 +137,9 @@ def _fitted(points: np.ndarray, weights: np.ndarray) -> Component | None:
     correlation = covariance / np.sqrt(np.outer(*[np.diag(covariance)] * 2))
     trusted = correlation**2 / (correlation**2 + 4 * (1 - correlation**2) ** 2 / ess)
     for candidate in (covariance * trusted, covariance):
-        if np.isfinite(candidate).all() and np.linalg.eigvalsh(candidate)[0] > max(np.linalg.eigvalsh(covariance)[0] / 2, 1e-13):
+        if np.isfinite(candidate).all() and np.linalg.eigvalsh(candidate)[0] > max(
+            np.linalg.eigvalsh(covariance)[0] / 2, 1e-13
+        ):
             return Component(centre, scale, left, right, np.linalg.cholesky(candidate))
     return None
 

@@ -15,8 +15,9 @@ class NumericalFailure(Exception):
     """Rounding, not the spec, makes the density NaN where that matters."""
 
 
-def log_weights(compiled: Compiled, points: np.ndarray, log_prior: np.ndarray, log_likelihood: np.ndarray,
-                log_proposal: np.ndarray) -> np.ndarray:
+def log_weights(
+    compiled: Compiled, points: np.ndarray, log_prior: np.ndarray, log_likelihood: np.ndarray, log_proposal: np.ndarray
+) -> np.ndarray:
     ratio = log_prior - log_proposal
     # A coordinate that overflowed is outside every prior.
     outside = np.isneginf(log_prior) | np.isinf(points).any(axis=1)

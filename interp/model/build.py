@@ -84,7 +84,9 @@ def _check_data_only(model: Model, problems: Problems) -> None:
 def _unused_data(model: Model) -> list[Problem]:
     used = {name for node in model.nodes for name in node.reads}
     return [
-        Problem(f"nothing uses the data `{name}`", variable.span, f"give it a likelihood (`{name} ~ ...`), or remove it")
+        Problem(
+            f"nothing uses the data `{name}`", variable.span, f"give it a likelihood (`{name} ~ ...`), or remove it"
+        )
         for name, variable in model.variables.items()
         if variable.is_data and name not in used
     ]

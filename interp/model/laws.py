@@ -93,7 +93,9 @@ def _positional(call: tree.Call, family: Family) -> list[tuple[str, tree.Express
     """Each unnamed argument, with the keyword that its place stands for."""
     if len(call.arguments) > len(family.parameters):
         most = count(len(family.parameters), "parameter")
-        raise fault(f"`{call.function.spelling}` has {most}, not {len(call.arguments)}", call.span, _usage(call, family))
+        raise fault(
+            f"`{call.function.spelling}` has {most}, not {len(call.arguments)}", call.span, _usage(call, family)
+        )
     found = []
     for parameter, value in zip(family.parameters, call.arguments, strict=False):
         text = value.span.text

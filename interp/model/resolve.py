@@ -120,7 +120,9 @@ class Resolver:
             raise fault(f"`{name}` is a distribution, not a value", call.span, f"name the term: `eps ~ {name}(...)`")
         if name not in arity:
             fix = suggest(_OTHER_SPELLINGS.get(name, name), [*arity, *REDUCTIONS])
-            raise fault(f"there is no function `{name}`", call.function.span, fix or f"to multiply, write `{name}*(...)`")
+            raise fault(
+                f"there is no function `{name}`", call.function.span, fix or f"to multiply, write `{name}*(...)`"
+            )
         keywords_of(call, ())
         if len(call.arguments) != arity[name]:
             raise fault(f"`{name}` takes {count(arity[name], 'argument')}, not {len(call.arguments)}", call.span)

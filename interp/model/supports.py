@@ -143,7 +143,9 @@ class _Trial:
         if math.isfinite(high - low):
             return low + (high - low) * chance.choice(_FRACTIONS[:choices])
         step = chance.choice(_MAGNITUDES[:choices])
-        return low + step if math.isfinite(low) else high - step if math.isfinite(high) else chance.choice((-1, 1)) * step
+        return (
+            low + step if math.isfinite(low) else high - step if math.isfinite(high) else chance.choice((-1, 1)) * step
+        )
 
     def _leaf(self, expr: Expr) -> float:
         if isinstance(expr, Ref) and expr.variable in self.model.constants:

@@ -58,8 +58,13 @@ class Result:
         return json.loads(json.dumps(found), parse_constant=lambda _: None)
 
     def table(self) -> str:
-        title, table = printable(self.datatree.attrs["title"]), summary_text(*self._rows, self.diagnostics["heavy_tails"])
-        return "\n\n".join(filter(None, [title, table, "" if self.ok else "NOT TRUSTWORTHY: do not quote these figures."]))
+        title, table = (
+            printable(self.datatree.attrs["title"]),
+            summary_text(*self._rows, self.diagnostics["heavy_tails"]),
+        )
+        return "\n\n".join(
+            filter(None, [title, table, "" if self.ok else "NOT TRUSTWORTHY: do not quote these figures."])
+        )
 
     def save(self, path: str | os.PathLike) -> None:
         """Write netCDF. An earlier result is replaced only by a complete one, and other data never."""
@@ -82,7 +87,9 @@ class Result:
             for key, figures in zip(keys, array.values.reshape(len(array), -1).T.tolist(), strict=True):
                 # Cells that `keep` dropped from a grid are gaps in it.
                 if not all(map(math.isnan, figures)):
-                    rows[key] = {name: None if math.isnan(x) else x for name, x in zip(statistics, figures, strict=True)}
+                    rows[key] = {
+                        name: None if math.isnan(x) else x for name, x in zip(statistics, figures, strict=True)
+                    }
             descriptions[keys[0]] = array.attrs.get("long_name", "")
         return rows, descriptions
 

@@ -45,7 +45,10 @@ class Simulation:
 
         def plain(dataset: xr.Dataset) -> dict[str, Any]:
             return {
-                str(name): {"dims": array.dims, "values": np.where(array.notnull(), array.astype(object), None).tolist()}
+                str(name): {
+                    "dims": array.dims,
+                    "values": np.where(array.notnull(), array.astype(object), None).tolist(),
+                }
                 for name, array in dataset.variables.items()
             }
 
