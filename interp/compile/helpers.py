@@ -40,7 +40,7 @@ def reserved_names() -> set[str]:
 
 def helpers_for(code: str) -> list[str]:
     """The definitions that this code needs, directly or not."""
-    needed, waiting = set(), [code]
+    needed, waiting = set[str](), [code]
     while waiting:
         new = (_names_in(waiting.pop()) & definitions().keys()) - needed
         needed |= new

@@ -60,8 +60,9 @@ def positions(wanted: Index, own: Index, variable: str, span: Span | None) -> La
     def value(bound: Bound) -> np.ndarray:
         found = bound.axes[own.letter].find(bound.axes[wanted.letter].codes)
         if (found < 0).any():
+            where = bound.describe((wanted.letter,), found < 0)
             raise fault(
-                f"`{variable}` runs over `{own.letter}`, so it has no value{bound.describe((wanted.letter,), found < 0)}",
+                f"`{variable}` runs over `{own.letter}`, so it has no value{where}",
                 span,
                 f"state it over an index that has all the labels of `{wanted.letter}`",
             )

@@ -29,7 +29,7 @@ class Reported:
 
     def take(self, array: np.ndarray) -> np.ndarray:
         """The reported entries of an array whose last axes are those of the variable."""
-        return array[..., *self.positions]
+        return array[(slice(None),) * (array.ndim - len(self.positions)) + self.positions]
 
     def entries(self, known: Known) -> dict[str, tuple[int, ...]]:
         """Each row's key, such as `w_m[CanESM5]`, and its position in the variable's array."""

@@ -18,7 +18,7 @@ _WITHOUT_DATA = '''"""A NumPyro model, written by interp from a spec. It does no
 Call `numpyro.enable_x64()`, then `{call}` with the arguments that `{entry}` lists.
 Compiled with `--data`, this file would hold the data and run by itself.
 """'''
-_WITH_DATA = '''"""A NumPyro model with its data, written by interp from a spec. It does not need interp: run it with Python."""'''
+_WITH_DATA = '''"""A NumPyro model with its data, written by interp from a spec. Run it with Python alone."""'''
 
 
 def write_script(model: Model, known: Known | None) -> str:
@@ -53,7 +53,7 @@ def _tables(program: Program, known: Known) -> str:
     labels = [
         f"{letter!r}: {_wrapped([repr(name) for name in axis.names()])},"
         for letter, axis in known.bound.axes.items()
-        if len(axis.parts) == 1 or known.model.indices.parent(letter) and axis.parts
+        if len(axis.parts) == 1 or (known.model.indices.parent(letter) and axis.parts)
     ]
     tables = (
         ("The data, joined by label, after any `keep`.", "DATA", data),

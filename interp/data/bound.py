@@ -86,7 +86,7 @@ class Bound:
 
     def without(self, model: Model, dropped: dict[Dimension, np.ndarray]) -> Bound:
         """A copy that lacks these codes of these dimensions, and the runs of the models among them."""
-        kept, gone = {}, {}
+        kept, gone = {}, dict[str, list[str]]()
         for letter, index in self.indices.items():
             axis = self.axes[letter]
             kept[letter] = ~np.isin(axis.codes, dropped.get(index.dimension, []))

@@ -56,5 +56,5 @@ def unfolded(array: xr.DataArray, bound: Bound, letter: str, names: tuple[str, .
     values = np.full((*array.shape[:at], *map(len, used), *array.shape[at + 1 :]), np.nan)
     values[(*[slice(None)] * at, *cells)] = array.values
     labels = [[part.values[i] for i in positions] for part, positions in zip(axis.parts, used, strict=True)]
-    coords = {**array.coords, **dict(zip(names, labels, strict=True))}
+    coords: dict = {**array.coords, **dict(zip(names, labels, strict=True))}
     return xr.DataArray(values, coords, (*array.dims[:at], *names, *array.dims[at + 1 :]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -56,7 +56,7 @@ def likeness(label: Label) -> Hashable:
     return number if number.is_integer() else float(np.float32(number))
 
 
-def as_labels(values: Sequence[object]) -> list[Label]:
+def as_labels(values: Iterable[object]) -> list[Label]:
     """Numbers if all of them are, else text."""
     texts = [value.decode(errors="replace") if isinstance(value, bytes) else str(value) for value in values]
     texts = [" ".join(text.split()) for text in texts]
@@ -101,13 +101,13 @@ def join(noun: str, by_source: dict[str, list[Label]]) -> tuple[Labels, list[str
             raise fault(f"{source} has the {noun} labels {quoted(spellings)}", fix="if they are one, spell them alike")
         joined += spellings
         matched += [f"{label} = {spellings[0]}" for _, label in others if isinstance(label, str)]
-    labels = Labels(sorted(joined, key=_natural_order))
+    every = Labels(sorted(joined, key=_natural_order))
     notes = [f"{noun} labels taken as the same: {listing(matched, most=40)}"] if matched else []
     for source, own in by_source.items():
-        found = {labels.position(label) for label in own}
-        if lacking := [label for position, label in enumerate(labels.values) if position not in found]:
+        found = {every.position(label) for label in own}
+        if lacking := [label for position, label in enumerate(every.values) if position not in found]:
             notes.append(f"{source} lacks {count(len(lacking), noun)} of the other sources: {listing(lacking)}")
-    return labels, notes
+    return every, notes
 
 
 def _natural_order(label: Label) -> tuple:

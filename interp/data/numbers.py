@@ -10,8 +10,8 @@ from interp.wording import count
 
 _ABSENT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "--", "–", "—", "**", "***", "****"}
 _NETCDF_DEFAULT_FILL = 9.969209968386869e36
-_HUGE_FILLS = (1e20, 1e30, 1e35, 1e36)
-_NINES = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -99999.0)
+_HUGE_FILLS = np.array([1e20, 1e30, 1e35, 1e36], np.float32)
+_NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999], np.float32)
 
 
 def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +64,7 @@ def _undeclared_fills(numbers: np.ndarray) -> np.ndarray:
     """Customary fill values that lie far outside the rest."""
     with np.errstate(over="ignore"):
         single = numbers.astype(np.float32)
-    suspects = np.isin(np.abs(single), np.float32(_HUGE_FILLS)) | np.isin(single, np.float32(_NINES))
+    suspects = np.isin(np.abs(single), _HUGE_FILLS) | np.isin(single, _NINES)
     if not suspects.any():
         return suspects
     rest = numbers[~suspects & np.isfinite(numbers)]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,8 +25,8 @@ ROW = "row of the table"
 SYNTHETIC = "Synthetic data, simulated by interp. Not the output of any climate model."
 _NETCDF_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 
-Item = str | os.PathLike | xr.Dataset | xr.DataArray | pd.DataFrame | pd.Series
-Data = Item | Mapping[str, Item] | Sequence[Item | tuple[str, Item]] | None
+Item: TypeAlias = str | os.PathLike | xr.Dataset | xr.DataArray | pd.DataFrame | pd.Series
+Data: TypeAlias = Item | Mapping[str, Item] | Sequence[Item | tuple[str, Item]] | None
 Selection = Mapping[str, Label | Sequence[Label]]
 
 

@@ -70,7 +70,7 @@ def arrange(model: Model, bound: Bound, plan: Plan, rows: dict[Evidence, np.ndar
         return np.stack([np.zeros(math.prod(bound.shape(axes)), int), *codes], axis=1)
 
     # Each latent entry and each row gets a block at its own level and at every coarser one.
-    starts = [*((each, depth[each.name], slice(None)) for each in variables)]
+    starts: list[tuple[Node, int, slice | np.ndarray]] = [(x, depth[x.name], slice(None)) for x in variables]
     starts += [(each, min(depth[name] for name in plan.couples[each]), at) for each, at in rows.items()]
     block: dict[Node, list[np.ndarray]] = {node: [] for node, _, _ in starts}
     counts = []

@@ -95,7 +95,7 @@ def sample_by_importance(compiled: Compiled, rng: np.random.Generator, draws: in
 
 
 def disagreement(first: Weighted, second: Weighted) -> float:
-    """The largest difference between two runs, in standard errors: in the evidence, or in any coordinate's quantiles."""
+    """The largest difference between two runs, in standard errors: in the evidence or any coordinate's quantiles."""
     noise = sum(max(1 / each.ess - 1 / len(each.points), 1e-9) for each in (first, second))
     worst = abs(first.log_evidence - second.log_evidence) / math.sqrt(noise)
     some = np.concatenate([each.resampled(np.random.default_rng(0), 1000) for each in (first, second)])

@@ -44,7 +44,7 @@ class Indices(dict[str, Index]):
 
     def parent(self, letter: str) -> str | None:
         parent = self[letter].parent
-        return parent and parent.letter
+        return parent.letter if parent else None
 
     def axes(self, letters: Iterable[str], last: tuple[str, ...] = ()) -> tuple[str, ...]:
         """The axes of an array over these indices. A nested index and its parent share one flat axis of runs."""
@@ -67,14 +67,14 @@ class Indices(dict[str, Index]):
 
     def check_nesting(self, letters: Iterable[str], span: Span) -> None:
         letters = tuple(letters)
-        nested = {}
+        nested: dict[str, str] = {}
         for letter in letters:
             parent = self.parent(letter)
             if parent and parent not in letters:
                 raise fault(
                     f"the index `{letter}` is nested in `{parent}`, and cannot stand without it",
                     span,
-                    f"each {self[parent].noun} has its own {self[letter].noun}s: use `{parent}` and `{letter}` together",
+                    f"each {self[parent].noun} has its own {self[letter].noun}s: use `{parent}` with `{letter}`",
                 )
             if parent and nested.setdefault(parent, letter) != letter:
                 raise fault(

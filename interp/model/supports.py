@@ -40,8 +40,8 @@ def requirements(law: Law) -> Iterator[tuple[str, Expr, Domain]]:
 
 
 def check_supports(model: Model, problems: Problems) -> None:
-    for name, value in model.constants.items():
-        if math.isnan(value):
+    for name, constant in model.constants.items():
+        if math.isnan(constant):
             problems.add(f"the arithmetic of `{name}` does not give a number", model.variables[name].span)
     trials = [[_Trial(model, world, number) for number in range(TRIALS)] for world in range(WORLDS)]
     for node in model.nodes:

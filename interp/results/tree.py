@@ -40,6 +40,7 @@ def _groups(known: Known, draws: Draws, figures: list[Figures]) -> dict[str, xr.
     model = known.model
     label = Labeller(known.bound, {*_OWN_DIMENSIONS, *model.variables, *(each.of.name for each in figures)})
     groups: dict[str, dict[str, xr.DataArray]] = {"posterior": {}, "observed_data": {}, "constant_data": {}}
+    leading: tuple[str, ...]
     observed = {each.value.variable for each in model.evidence}
     for name, variable in model.variables.items():
         if name in draws.values:

@@ -47,7 +47,7 @@ class Simulation:
             return {
                 str(name): {
                     "dims": array.dims,
-                    "values": np.where(array.notnull(), array.astype(object), None).tolist(),
+                    "values": array.astype(object).where(array.notnull(), None).values.tolist(),
                 }
                 for name, array in dataset.variables.items()
             }

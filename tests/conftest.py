@@ -1,0 +1,29 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from interp.cli import main
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real CMIP data and acceptance specs, which is read in place."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("real CMIP data are not distributed with interp, and there is no ../shared/data")
+    return SHARED
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs `interp ...` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
