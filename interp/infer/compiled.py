@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
@@ -11,40 +10,38 @@ import numpy as np
 from scipy import special
 
 from interp.errors import InterpError, fault
-from interp.infer.batched import Batched
+from interp.infer.batched import Batched, compiler_options
 from interp.infer.posterior import Posterior, is_invalid
 from interp.infer.priors import draw_prior, known_priors
 from interp.progress import Progress
 from interp.wording import listing
 
-LARGEST_BATCH = 512
-NUMBERS_PER_BATCH = 2**21
 MOST_STRATIFIED = 16
+LITTLE_WORK = 1e7
+"""Numbers handled in all, below which optimising the code takes longer than running it."""
 
 
 class Compiled:
-    def __init__(self, posterior: Posterior) -> None:
-        self.posterior, self.dimension = posterior, posterior.dimension
+    """`draws` is about how many will be completed."""
+
+    def __init__(self, posterior: Posterior, draws: int) -> None:
+        self.posterior, self.dimension, self._draws = posterior, posterior.dimension, draws
         self.inputs = jax.device_put(posterior.inputs)
         self._known = known = posterior.executable.known
-        model = posterior.model
         self._known_priors = known_priors(known, posterior.plan.sampled)
-        nodes = [*(model.variables[name] for name in model.unknowns), *model.evidence]
-        self._held = posterior.inputs.blocks.costs()[0] + sum(
-            math.prod(known.bound.shape(model.axes(x))) for x in nodes
-        )
+        self._held = posterior.inputs.blocks.costs()[0] + posterior.executable.size
         if self.dimension:
-            self._density = self._batched(posterior.log_density, np.zeros(self.dimension))
+            self._density = Batched(posterior.integrate, self.inputs, (np.zeros(self.dimension),), self._held)
             given = {name: np.zeros(posterior.executable.shape(name)) for name in self._known_priors}
-            self._prior = self._batched(posterior.prior_point, given, np.uint32(0))
+            self._prior = Batched(posterior.prior_point, self.inputs, (given, np.uint32(0)), self._held, False)
 
     def log_densities(self, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The log priors and the log likelihoods, a batch at a time."""
-        return self._density.chunks(points)
+        return (chunk[:2] for chunk in self._density.chunks(self.inputs, points))
 
     def prior_points(self, rng: np.random.Generator, number: int) -> np.ndarray:
         given = {name: draw_prior(self._known, name, x, rng, number) for name, x in self._known_priors.items()}
-        return self._prior(given, _seeds(rng, number))
+        return self._prior(self.inputs, given, _seeds(rng, number))
 
     def saturated(self, points: np.ndarray, limit: float | np.ndarray) -> np.ndarray:
         """Whether a point is so near the end of a support that float64 fails, as very vague priors bring about."""
@@ -60,7 +57,7 @@ class Compiled:
         """These unknowns at each point, the integrated ones drawn from their exact conditionals."""
         values = {name: np.empty((len(points), *self.posterior.executable.shape(name))) for name in names}
         noise, done = _noise(rng, len(points), self.posterior.noise_size), 0
-        for chunk in self._completion.chunks(points, noise, _seeds(rng, len(points))) if names else ():
+        for chunk in self._completed(points, noise, _seeds(rng, len(points))) if names else ():
             size = len(next(iter(chunk.values())))
             for name in names:
                 values[name][done : done + size] = chunk[name]
@@ -101,15 +98,39 @@ class Compiled:
             "every log or root in range: bound them with `lower=` and `upper=`, or choose other distributions",
         )
 
+    def _completed(self, points: np.ndarray, noise: np.ndarray, seeds: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+        if not self._factors_vary:
+            yield from self._completion.chunks((self.inputs, self._fixed_factors), points, [], noise, seeds)
+            return
+        done = 0
+        for log_prior, _, factors in self._density.chunks(self.inputs, points):
+            part = slice(done, done := done + len(log_prior))
+            yield from self._completion.chunks((self.inputs, []), points[part], factors, noise[part], seeds[part])
+
+    @property
+    def _factors_vary(self) -> bool:
+        return bool(self.dimension and self.posterior.plan.integrated)
+
+    @cached_property
+    def _fixed_factors(self) -> list[jax.Array]:
+        """With nothing to sample, one integration serves every draw."""
+        if self._factors_vary or not self.posterior.plan.integrated:
+            return []
+        integrate = jax.jit(self.posterior.integrate, compiler_options=compiler_options(self._held > LITTLE_WORK))
+        with jax.enable_x64(True):
+            return integrate(self.inputs, np.zeros(0))[2]
+
     @cached_property
     def _completion(self) -> Batched:
-        examples = np.zeros(self.dimension), np.zeros(self.posterior.noise_size), np.uint32(0)
-        return self._batched(self.posterior.complete, *examples)
+        posterior = self.posterior
 
-    def _batched(self, function: object, *examples: object) -> Batched:
-        size = int(np.clip(NUMBERS_PER_BATCH // max(self._held, 1), 1, LARGEST_BATCH))
-        with jax.enable_x64(True):
-            return Batched(function, examples, self.inputs, size)  # type: ignore[arg-type]
+        def complete(shared: tuple, point: jax.Array, factors: list, noise: jax.Array, seed: jax.Array) -> dict:
+            return posterior.complete(shared[0], point, factors or shared[1], noise, seed)
+
+        factors = self._density.example[2] if self._factors_vary else []
+        examples = np.zeros(self.dimension), factors, np.zeros(posterior.noise_size), np.uint32(0)
+        held = self._held if self._factors_vary else posterior.executable.size
+        return Batched(complete, (self.inputs, self._fixed_factors), examples, held, held * self._draws > LITTLE_WORK)
 
 
 def _seeds(rng: np.random.Generator, number: int) -> np.ndarray:

@@ -55,7 +55,7 @@ def infer(known: Known, method: str, draws: int, rng: np.random.Generator, progr
         elif method != "nuts" and posterior.dimension > MOST_UNKNOWNS:
             fallback = f"{posterior.dimension} unknowns are too many for importance sampling"
 
-        compiled, starts = Compiled(posterior), None
+        compiled, starts = Compiled(posterior, draws), None
         if not posterior.dimension:
             sample = Sample("exact", np.zeros((2, draws // 2, 0)), draws)
         elif method != "nuts" and not fallback:
@@ -101,7 +101,7 @@ def _by_nuts(
         # Chains that start in different modes and stay there are a finding: a fresh start would only hide it.
         several_modes = starts is not None and tried[0][2].diagnostics["r_hat"] > 1.3 and len(starts) > 2
         if not done and hierarchical and not several_modes:
-            uncentred = Compiled(Posterior(posterior.executable, posterior.plan, hierarchical))
+            uncentred = Compiled(Posterior(posterior.executable, posterior.plan, hierarchical), draws)
             done = attempt(uncentred, Nuts(uncentred, rng, progress), 0.9)
         if not done:
             attempt(*best()[:2], 0.99)

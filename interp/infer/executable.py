@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,12 @@ class Executable:
         values = argument_values(program, program.model_arguments, known)
         self._sizes = {name: value for name, value in values.items() if isinstance(value, int)}
         self.arrays = {name: value for name, value in values.items() if name not in self._sizes}
+
+    @property
+    def size(self) -> int:
+        """The number of entries of all unknowns and evidence."""
+        nodes = [*(self.model.variables[name] for name in self.model.unknowns), *self.model.evidence]
+        return sum(math.prod(self.bound.shape(self.model.axes(node))) for node in nodes)
 
     def shape(self, name: str) -> tuple[int, ...]:
         return self.bound.shape(self.model.axes(self.model.variables[name]))

@@ -16,6 +16,7 @@ from jax import Array
 from numpyro.infer.hmc import hmc
 
 from interp.errors import fault
+from interp.infer.batched import compiler_options
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import chain_mixing
 from interp.infer.posterior import Inputs, Posterior
@@ -47,7 +48,7 @@ class Nuts:
     def __init__(self, compiled: Compiled, rng: np.random.Generator, progress: Progress) -> None:
         self._compiled, self._rng, self._progress = compiled, rng, progress
         self._dense = compiled.dimension <= LARGEST_DENSE
-        self._kernel = jax.jit(_kernel(compiled.posterior))
+        self._kernel = jax.jit(_kernel(compiled.posterior), compiler_options=compiler_options(optimise=True))
 
     def sample(self, draws: int, acceptance: float, starts: np.ndarray | None = None) -> Sample:
         self._acceptance = acceptance
@@ -148,7 +149,7 @@ def _kernel(posterior: Posterior) -> Callable[..., dict[str, Array]]:
         def point_at(x: Array) -> Array:
             return start + (metric @ x if metric.ndim == 2 else metric * x)
 
-        begin, advance = hmc(lambda x: -sum(posterior.log_density(point_at(x), inputs)), algo="NUTS")
+        begin, advance = hmc(lambda x: -posterior.log_density(inputs, point_at(x)), algo="NUTS")
         state = begin(
             jnp.zeros_like(start),
             STRETCH,

@@ -51,22 +51,23 @@ class Posterior:
         self.is_bounded = np.repeat(np.array(bounded, bool), [math.prod(shape) for shape in self._free.values()])
         self.noise_size = blocks.cells + sum(map(math.prod, self._noisy.values()))
 
-    def log_density(self, point: Array, inputs: Inputs) -> tuple[Array, Array]:
-        """The log prior, with its Jacobian, and the log likelihood with the integrated latents gone."""
-        log_prior, log_likelihood, _ = self._integrate(point, inputs)
-        return log_prior, log_likelihood
+    def log_density(self, inputs: Inputs, point: Array) -> Array:
+        log_prior, log_likelihood, _ = self.integrate(inputs, point)
+        return log_prior + log_likelihood
 
-    def complete(self, point: Array, noise: Array, seed: Array, inputs: Inputs) -> dict[str, Array]:
-        """Every unknown of the spec, given a point and standard normal noise."""
+    def complete(
+        self, inputs: Inputs, point: Array, factors: list[Array], noise: Array, seed: Array
+    ) -> dict[str, Array]:
+        """Every unknown of the spec, given a point, its factors from `integrate`, and standard normal noise."""
         blocks = inputs.blocks
         standard = _split(noise[blocks.cells :], self._noisy)
         if blocks.levels:
-            drawn = draw_back(self._integrate(point, inputs)[2], blocks.levels, noise)
+            drawn = draw_back(factors, blocks.levels, noise)
             standard |= {name: drawn[slot] for name, slot in blocks.slot.items()}
         trace, _ = self.run(point, standard, inputs, self._drawing(seed))
         return {name: trace[name]["value"] for name in self.model.variables if name in self.model.unknowns}
 
-    def prior_point(self, given: dict[str, Array], seed: Array, inputs: Inputs) -> Array:
+    def prior_point(self, inputs: Inputs, given: dict[str, Array], seed: Array) -> Array:
         """A point drawn from the prior. `given` holds the draws already made for some of the latents."""
         parts, draw = {}, self._drawing(seed)
 
@@ -107,7 +108,8 @@ class Posterior:
 
         return self.executable.run(inputs.arrays, value_of), sum(log_prior[1:], log_prior[0])
 
-    def _integrate(self, point: Array, inputs: Inputs) -> tuple[Array, Array, list[Array]]:
+    def integrate(self, inputs: Inputs, point: Array) -> tuple[Array, Array, list[Array]]:
+        """The log prior with its Jacobian; the log likelihood with the integrated latents gone; and their factors."""
         blocks = inputs.blocks
 
         def residuals(columns: Array) -> tuple[list[Array], tuple[Array, Array]]:
