@@ -7,33 +7,48 @@ result.summary
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from interp.analysis.compare import compare
 from interp.errors import InterpError, InterpWarning
 from interp.render.outline import Outline
 from interp.spec import Spec, load, parse, specs
 from interp.version import __version__
 
 if TYPE_CHECKING:
-    from interp.results.result import Result, open_result
+    from interp.analysis.comparison import Comparison, open_result
+    from interp.analysis.sensitivity_report import Sensitivity
+    from interp.render.table import Table
+    from interp.results.result import Result
     from interp.simulate.simulation import Simulation
 
 __all__ = [
+    "Comparison",
     "InterpError",
     "InterpWarning",
     "Outline",
     "Result",
+    "Sensitivity",
     "Simulation",
     "Spec",
+    "Table",
     "__version__",
+    "compare",
     "load",
     "open_result",
     "parse",
     "specs",
 ]
 
-_NEED_XARRAY = {"Result": "results.result", "open_result": "results.result", "Simulation": "simulate.simulation"}
+_IMPORTED_ON_USE = {
+    "Result": "results.result",
+    "open_result": "analysis.comparison",
+    "Comparison": "analysis.comparison",
+    "Sensitivity": "analysis.sensitivity_report",
+    "Table": "render.table",
+    "Simulation": "simulate.simulation",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _NEED_XARRAY:
+    if name not in _IMPORTED_ON_USE:
         raise AttributeError(f"module 'interp' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"interp.{_NEED_XARRAY[name]}"), name)
+    return getattr(importlib.import_module(f"interp.{_IMPORTED_ON_USE[name]}"), name)

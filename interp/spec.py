@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
-import operator
+import dataclasses
 import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from interp.errors import InterpError, InterpWarning, fault
 from interp.model.build import build_model
 from interp.model.model import Model
+from interp.options import DRAWS, LARGEST_SEED, Method, Options, checked_options, whole_number
 from interp.progress import progress_bar
 from interp.render.outline import Outline
 from interp.resources import shipped_specs
 from interp.syntax.files import SpecFile, load_file, load_text, with_settings
 
 if TYPE_CHECKING:
+    from interp.analysis.comparison import Comparison
+    from interp.analysis.sensitivity_report import Sensitivity
     from interp.compile.known import Known
     from interp.data.sources import Data, Selection
     from interp.results.result import Result
     from interp.simulate.simulation import Simulation
     from interp.simulate.template import Sizes
-
-METHODS = ("auto", "nuts")
-DRAWS = 4000
-FEWEST_DRAWS, MOST_DRAWS = 20, 1_000_000
 
 
 class Spec:
@@ -41,9 +40,14 @@ class Spec:
         return self._model.title
 
     @property
+    def name(self) -> str:
+        """That of its file."""
+        return self._written.name
+
+    @property
     def text(self) -> str:
         """The spec as written, without its includes and settings."""
-        return next(file.text for file in self._file.with_includes() if not file.is_setting)
+        return self._written.text
 
     def set(self, *statements: str) -> Spec:
         """A new Spec in which these statements replace those of the same role and name, as `--set` does."""
@@ -60,37 +64,67 @@ class Spec:
         select: Selection | None = None,
         draws: int = DRAWS,
         seed: int = 0,
-        method: Literal["auto", "nuts"] = "auto",
+        method: Method = "auto",
+        prior_only: bool = False,
         progress: bool = True,
     ) -> Result:
         """The posterior. The same call gives the same draws. A fit in doubt has `ok` false, and warns."""
-        if method not in METHODS:
-            raise fault(f"there is no method `{method}`", fix="the methods are `auto` and `nuts`")
-        draws, seed = _whole("draws", draws, FEWEST_DRAWS, MOST_DRAWS), _whole("seed", seed, 0, 2**63 - 1)
-        known = self._bind(data, select, self._whole_model(to_report=True))
-
+        options = checked_options(select, draws, seed, method, prior_only)
+        known = self._bind_to_fit(data, options)
         with progress_bar(progress) as show:
-            show("starting", None)
-            import numpy as np
+            from interp.pipeline import fit
 
-            from interp.infer.engine import infer
-            from interp.results.result import Result
-            from interp.results.tree import build_tree
-
-            drawn = infer(known, method, -(-draws // 4) * 4, np.random.default_rng(seed), show)
-            call = {"seed": seed, "draws": draws, "method": method, "select": dict(select or {})}
-            result = Result(build_tree(self._file, known, drawn, call))
-        for message in result.diagnostics["warnings"]:
-            warnings.warn(message, InterpWarning, stacklevel=2)
+            result = fit(self._file, known, options, show).result
+        _warn(result)
         return result
+
+    def sweep(
+        self,
+        sweep: str | Sequence[str],
+        data: Data = None,
+        *,
+        select: Selection | None = None,
+        draws: int = DRAWS,
+        seed: int = 0,
+        method: Method = "auto",
+        prior_only: bool = False,
+        progress: bool = True,
+    ) -> Comparison:
+        """One fit for each value of `rho = 0, 0.5, 0.9`; with several sweeps, for each combination."""
+        from interp.analysis.compare import fit_variants, swept
+
+        options = checked_options(select, draws, seed, method, prior_only)
+        return fit_variants(swept(self, sweep), data, options, progress, False, [], targets_only=False)
+
+    def sensitivity(
+        self,
+        data: Data = None,
+        *,
+        select: Selection | None = None,
+        draws: int = DRAWS,
+        seed: int = 0,
+        method: Method = "auto",
+        progress: bool = True,
+    ) -> Sensitivity:
+        """How far the first target moves with each prior's strength and without each model; what the data inform."""
+        options = checked_options(select, draws, seed, method)
+        known = self._bind_to_fit(data, options)
+        with progress_bar(progress) as show:
+            from interp.analysis.sensitivity import sensitivity_of
+            from interp.pipeline import fit
+
+            found = sensitivity_of(fit(self._file, known, options, show), show)
+        _warn(found.result)
+        return found
 
     def compile(self, data: Data = None, *, select: Selection | None = None) -> str:
         """NumPyro source that runs without interp. Given the data, it holds them, and fits them when run."""
         from interp.compile.script import write_script
 
         model = self._whole_model()
-        needs_data = any(x.origins for x in model.variables.values()) or any(x.names for x in model.indices.values())
-        return write_script(model, None if data is None and not select and needs_data else self._bind(data, select))
+        return write_script(
+            model, None if data is None and not select and self._needs_data else self._bind(data, select)
+        )
 
     def simulate(
         self, data: Data = None, *, select: Selection | None = None, sizes: Sizes | None = None, seed: int = 0
@@ -99,30 +133,63 @@ class Spec:
         from interp.data.sources import open_sources
         from interp.simulate.simulation import simulate
 
-        seed = _whole("seed", seed, 0, 2**63 - 1)
+        seed = whole_number("seed", seed, 0, LARGEST_SEED)
         return simulate(self._whole_model(), open_sources(data, select), sizes or {}, seed)
 
     def __repr__(self) -> str:
         return f"<interp.Spec {self.title!r}>"
 
-    def _whole_model(self, to_report: bool = False) -> Model:
-        model = self._model
-        if model.gaps:
-            raise InterpError(*model.gaps)
-        if to_report and not model.targets and not model.latents:
-            raise fault("this spec has no unknown and no target, so there is nothing to report", fix="add `target X`")
-        return model
+    @property
+    def _written(self) -> SpecFile:
+        return next(file for file in self._file.with_includes() if not file.is_setting)
 
-    def _bind(self, data: Data, select: Selection | None, model: Model | None = None) -> Known:
+    @property
+    def _needs_data(self) -> bool:
+        model = self._model
+        return any(x.origins for x in model.variables.values()) or any(x.names for x in model.indices.values())
+
+    def _whole_model(self) -> Model:
+        if self._model.gaps:
+            raise InterpError(*self._model.gaps)
+        return self._model
+
+    def _bind_to_fit(self, data: Data, options: Options) -> Known:
+        model = self._whole_model()
+        if not model.targets and not model.latents:
+            raise fault("this spec has no unknown and no target, so there is nothing to report", fix="add `target X`")
+        if options.prior_only and data is None and not options.select and self._needs_data:
+            return self._bind_to_placeholders()
+        return self._bind(data, options.select)
+
+    def _bind(self, data: Data, select: Selection | None) -> Known:
         from interp.compile.keep import apply_keeps
         from interp.compile.known import Known
         from interp.compile.validate import validate
         from interp.data.bind import bind
         from interp.data.sources import open_sources
 
-        model = model or self._model
+        model = self._model
         known = Known(model, apply_keeps(model, bind(model, open_sources(data, select))))
         validate(known)
+        return known
+
+    def _bind_to_placeholders(self) -> Known:
+        """Priors need no more of the data than labels, unless the spec computes with them."""
+        from interp.compile.known import Known
+        from interp.compile.validate import compute_checked
+        from interp.data.bind import bind
+        from interp.simulate.forward import observed_names
+        from interp.simulate.template import with_templates
+
+        model = self._model
+        stated = [*(x.reads for x in (*model.targets, *model.keeps)), *(x.law.reads for x in model.evidence)]
+        for name in model.upstream(frozenset(model.latents).union(*stated)):
+            if model.variables[name].origins:
+                raise fault(f"even the priors need the data `{name}`", model.variables[name].span, "add `--data FILE`")
+        bound = bind(model, with_templates(model, observed_names(model), [], {}))
+        notes = ("no data were given, so the labels are placeholders",)
+        known = Known(model, dataclasses.replace(bound, sources=(), read_from={}, notes=notes))
+        compute_checked(known, list(model.variables))
         return known
 
 
@@ -141,7 +208,6 @@ def specs() -> dict[str, str]:
     return {name: load_file(path).title for name, path in shipped_specs().items()}
 
 
-def _whole(name: str, value: int, least: int, most: int) -> int:
-    if not hasattr(value, "__index__") or not least <= value <= most:
-        raise fault(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
-    return operator.index(value)
+def _warn(result: Result) -> None:
+    for message in result.warnings:
+        warnings.warn(message, InterpWarning, stacklevel=3)

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
 import interp as api
 from interp.cli import options
 from interp.cli.options import DataFiles
+from interp.cli.output import Output, note, print_json
 from interp.errors import fault, suggest
 from interp.output import replacing
-from interp.render.text import account_text, aligned, printable
+from interp.render.text import account_text, aligned
 from interp.resources import shipped_specs
-from interp.spec import DRAWS, METHODS
-
-UNTRUSTWORTHY = 3
 
 Settings = tuple[str, ...]
 
@@ -32,49 +30,80 @@ def interp() -> None:
 
 @interp.command()
 @options.spec_and_data
+@options.ignored("--seed", "--draws")
 def check(spec: str, data: DataFiles, settings: Settings, select: dict, as_json: bool) -> None:
     """Find errors; show shapes, spreads and what will be integrated out."""
     outline = api.load(spec, set=settings).check(data, select=select)
-    click.echo(_json(outline.to_dict()) if as_json else outline)
+    if as_json:
+        print_json(outline.to_dict())
+    else:
+        click.echo(outline)
 
 
 @interp.command()
 @options.spec_and_data
 @options.out("Write the whole result, as netCDF that ArviZ opens.")
-@click.option("--draws", type=int, default=DRAWS, show_default=True, help="The number of posterior draws.")
-@options.seed
-@click.option("--method", type=click.Choice(METHODS), default="auto", help="nuts: sample the model as written.")
+@options.sweep
+@options.prior_only
+@options.sampling
+@options.table
 def fit(
-    spec: str,
-    data: DataFiles,
-    settings: Settings,
-    select: dict,
-    as_json: bool,
-    out: str | None,
-    draws: int,
-    seed: int,
-    method: Literal["auto", "nuts"],
+    spec: str, data: DataFiles, settings: Settings, out: str | None, sweep: Settings, output: Output, **how: Any
 ) -> int:
     """Compute the posterior."""
     loaded = api.load(spec, set=settings)
+    _check_result_path(out, [spec], data)
+    found = loaded.sweep(sweep, data, **how) if sweep else loaded.fit(data, **how)
     if out is not None:
-        from interp.results.result import check_result_path
+        found.save(out)
+    return output.show(found)
 
-        options.check_out(out, spec, data)
-        check_result_path(out)
-    result = loaded.fit(data, select=select, draws=draws, seed=seed, method=method)
+
+@interp.command()
+@click.argument("specs", nargs=-1, required=True, metavar="SPEC...")
+@options.data
+@options.as_json
+@options.out("Write every result to one netCDF file.")
+@options.sweep
+@click.option("--pool", is_flag=True, help="Add the equal mixture of the fits.")
+@click.option("--scores/--no-scores", default=True, help="Score each fit by leaving out one model at a time.")
+@options.prior_only
+@options.sampling
+@options.table
+def compare(specs: Settings, data: DataFiles, settings: Settings, out: str | None, output: Output, **how: Any) -> int:
+    """Show one target under several specs or swept values.
+
+    A --set or --sweep applies to each spec that has its statement.
+    """
+    _check_result_path(out, specs, data)
+    comparison = api.compare(specs, data, set=settings, **how)
     if out is not None:
-        result.save(out)
-    _note(account_text(result.account) + "\n")
-    click.echo(_json(result.to_dict()) if as_json else result.table())
-    for place, line in enumerate(result.diagnostics["warnings"]):
-        _note("\n" * (place == 0) + f"warning: {line}")
-    return 0 if result.ok else UNTRUSTWORTHY
+        comparison.save(out)
+    return output.show(comparison)
+
+
+@interp.command()
+@options.spec_and_data
+@options.sampling
+@options.table
+def sensitivity(spec: str, data: DataFiles, settings: Settings, output: Output, **how: Any) -> int:
+    """Show which priors and which models the answer rests on."""
+    return output.show_sensitivity(api.load(spec, set=settings).sensitivity(data, **how))
+
+
+@interp.command()
+@click.argument("result")
+@options.as_json
+@options.table
+def summary(result: str, output: Output) -> int:
+    """Summarise a saved RESULT again, with other figures or in another format."""
+    return output.show(api.open_result(result))
 
 
 @interp.command("compile")
 @options.spec_and_data
 @options.out("Write the program here instead of printing it.")
+@options.ignored("--seed", "--draws")
 def compile_(spec: str, data: DataFiles, settings: Settings, select: dict, as_json: bool, out: str | None) -> None:
     """Write the spec as NumPyro code that runs without interp.
 
@@ -82,11 +111,13 @@ def compile_(spec: str, data: DataFiles, settings: Settings, select: dict, as_js
     """
     source = api.load(spec, set=settings).compile(data, select=select)
     if out is not None:
-        options.check_out(out, spec, data)
+        options.check_out(out, [spec], data)
         with replacing(out) as temporary:
             temporary.write_text(source, encoding="utf-8")
-    if as_json or out is None:
-        click.echo(_json({"source": source}) if as_json else source, nl=as_json)
+    if as_json:
+        print_json({"source": source})
+    elif out is None:
+        click.echo(source, nl=False)
 
 
 @interp.command()
@@ -94,6 +125,7 @@ def compile_(spec: str, data: DataFiles, settings: Settings, select: dict, as_js
 @options.out("Write netCDF, or CSV if the name ends in .csv, instead of printing CSV.")
 @options.sizes
 @options.seed
+@options.ignored("--draws")
 def simulate(
     spec: str, data: DataFiles, settings: Settings, select: dict, as_json: bool, out: str | None, sizes: dict, seed: int
 ) -> None:
@@ -104,19 +136,21 @@ def simulate(
     """
     loaded = api.load(spec, set=settings)
     if out is not None:
-        options.check_out(out, spec, data)
+        options.check_out(out, [spec], data)
     simulation = loaded.simulate(data, select=select, sizes=sizes, seed=seed)
     if out is not None:
         simulation.save(out)
-    if as_json or out is None:
-        click.echo(_json(simulation.to_dict()) if as_json else simulation.to_csv(), nl=as_json)
+    if as_json:
+        print_json(simulation.to_dict())
+    elif out is None:
+        click.echo(simulation.to_csv(), nl=False)
     shape = ", ".join(f"{name} ({size})" for name, size in simulation.data.sizes.items())
     truth = [f"{name} = {float(value):.4g}" for name, value in simulation.truth.data_vars.items() if not value.dims]
     lines = {
         "synthetic": [", ".join(map(str, simulation.data)) + f" over {shape}" * bool(shape), *simulation.notes],
         "truth": [", ".join(truth)] * bool(truth),
     }
-    _note(account_text(lines))
+    note(account_text(lines))
 
 
 @interp.command()
@@ -124,18 +158,22 @@ def simulate(
 @options.as_json
 def specs(name: str | None, as_json: bool) -> None:
     """List the shipped specs, or print the one called NAME."""
+    found: dict[str, Any]
     if name is None:
-        click.echo(_json({"specs": api.specs()}) if as_json else aligned([list(x) for x in api.specs().items()]))
+        found, text = {"specs": api.specs()}, aligned([list(x) for x in api.specs().items()]) + "\n"
     elif path := shipped_specs().get(name.removesuffix(".interp")):
-        text = api.load(path).text
-        click.echo(_json({"text": text}) if as_json else text, nl=as_json)
+        found = {"text": (text := api.load(path).text)}
     else:
         raise fault(f"no shipped spec is called `{name}`", fix=suggest(name, shipped_specs(), "there are"))
+    if as_json:
+        print_json(found)
+    else:
+        click.echo(text, nl=False)
 
 
-def _json(content: dict[str, Any]) -> str:
-    return json.dumps(content, allow_nan=False)
+def _check_result_path(out: str | None, specs: Sequence[str], data: DataFiles) -> None:
+    if out is not None:
+        from interp.results.files import check_result_path
 
-
-def _note(text: str) -> None:
-    click.echo(printable(text), err=True)
+        options.check_out(out, specs, data)
+        check_result_path(out)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from interp.cli.output import Output
 from interp.errors import fault
+from interp.options import DRAWS, METHODS
 from interp.output import check_writable
+from interp.results.statistics import Wanted, statistics
 
 DataFiles = list[tuple[str, str] | str] | None
 
@@ -46,34 +50,18 @@ def _pair(text: str) -> tuple[str, str]:
     return name, value
 
 
-def spec_and_data(command: Callable[..., Any]) -> Callable[..., Any]:
-    for add in (
-        as_json,
-        click.option(
-            "--select",
-            multiple=True,
-            metavar="DIM=LABEL",
-            callback=_selection,
-            help="Use only this label of a dimension or column. Repeat it for more.",
-        ),
-        click.option(
-            "--set",
-            "settings",
-            multiple=True,
-            metavar="STATEMENT",
-            help="Replace a statement, or add a keep, assess or target: 'rho = 0.5'.",
-        ),
-        click.option(
-            "--data",
-            multiple=True,
-            metavar="[NAME=]FILE",
-            callback=_data_files,
-            help="A netCDF or CSV file. Repeat it for more.",
-        ),
-        click.argument("spec"),
-    ):
-        command = add(command)
-    return command
+def _numbers(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[float]:
+    numbers = []
+    for text in (text.strip() for each in given for text in each.split(",")):
+        try:
+            numbers.append(float(text.removesuffix("%").replace("−", "-")) / (100 if text.endswith("%") else 1))
+        except ValueError:
+            raise click.BadParameter(f"{text!r} is not a number") from None
+    return numbers
+
+
+def _together(*decorators: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda command: functools.reduce(lambda so_far, add: add(so_far), reversed(decorators), command)
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -88,12 +76,78 @@ sizes = click.option(
 )
 
 
+sweep = click.option(
+    "--sweep",
+    multiple=True,
+    metavar="STATEMENT",
+    help="One fit for each value: 'rho = 0, 0.5, 0.9'. Repeat it for every combination.",
+)
+prior_only = click.option("--prior-only", is_flag=True, help="Use no likelihood or assessment.")
+data = _together(
+    click.option(
+        "--data",
+        multiple=True,
+        metavar="[NAME=]FILE",
+        callback=_data_files,
+        help="A netCDF or CSV file. Repeat it for more.",
+    ),
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="STATEMENT",
+        help="Replace a statement, or add a keep, assess or target: 'rho = 0.5'.",
+    ),
+    click.option(
+        "--select",
+        multiple=True,
+        metavar="DIM=LABEL",
+        callback=_selection,
+        help="Use only this label of a dimension or column. Repeat it for more.",
+    ),
+)
+spec_and_data = _together(click.argument("spec"), data, as_json)
+sampling = _together(
+    click.option("--draws", type=int, default=DRAWS, show_default=True, help="The number of posterior draws."),
+    seed,
+    click.option("--method", type=click.Choice(METHODS), default="auto", help="nuts: sample the model as written."),
+)
+
+
+def ignored(*names: str) -> Callable[..., Any]:
+    """Options that every command with a spec accepts, so that one line of options serves them all."""
+    return _together(*(click.option(name, type=int, expose_value=False, hidden=True) for name in names))
+
+
+def table(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes the command one `Output`, in place of `--json` and the options that shape a table."""
+
+    @functools.wraps(command)
+    def with_output(as_json: bool, form: str, **given: Any) -> Any:
+        wanted = {name: value for name in Wanted.__optional_keys__ if (value := given.pop(name))}
+        statistics(**wanted)
+        if as_json and form != "text":
+            raise fault(f"--json and --format {form} ask for different things", fix="drop one")
+        return command(output=Output("json" if as_json else form, wanted), **given)
+
+    return _together(
+        click.option("--quantiles", multiple=True, metavar="P,...", callback=_numbers, help="Such as 0.025,0.5,0.975."),
+        click.option("--hdi", multiple=True, metavar="P", callback=_numbers, help="Add the highest-density interval."),
+        click.option("--above", multiple=True, type=float, metavar="VALUE", help="Add P(target > VALUE)."),
+        click.option("--below", multiple=True, type=float, metavar="VALUE", help="Add P(target < VALUE)."),
+        click.option("--ipcc", is_flag=True, help="The likely (17-83%) and very likely (5-95%) ranges."),
+        click.option(
+            "--format", "form", type=click.Choice(["text", "csv", "latex"]), default="text", help="Of the table."
+        ),
+    )(with_output)
+
+
 def out(what: str) -> Callable[..., Any]:
     return click.option("--out", "-o", metavar="FILE", help=what)
 
 
-def check_out(path: str, spec: str, data: DataFiles) -> None:
+def check_out(path: str, specs: Iterable[str], data: DataFiles) -> None:
     target = check_writable(path)
-    inputs = [Path(each if isinstance(each, str) else each[1]).expanduser() for each in (spec, *(data or ()))]
+    inputs = [Path(each if isinstance(each, str) else each[1]).expanduser() for each in (*specs, *(data or ()))]
     if target.suffix == ".interp" or (target.exists() and any(x.exists() and x.samefile(target) for x in inputs)):
         raise fault(f"writing {path} would overwrite a spec or the data", fix="choose another name")

@@ -45,13 +45,19 @@ def row_keys(key: tuple[str | None, ...], labels: list[list[str]]) -> list[str]:
 
 
 def reported(known: Known) -> list[Reported]:
+    """If there is neither a target nor a scalar unknown, every latent."""
     model = known.model
     found = [_rows(known, t.name, t.letters, t.value, t.description, True) for t in model.targets]
     targets = {each.variable for each in found}
     for name, variable in model.variables.items():
         if name in model.unknowns - targets and not (variable.letters or variable.is_hidden or variable.is_residual):
-            found.append(_rows(known, name, (), variable.whole, "", False))
-    return found
+            found.append(whole(known, name))
+    return found or [whole(known, name) for name in model.latents if not model.variables[name].is_hidden]
+
+
+def whole(known: Known, name: str) -> Reported:
+    variable = known.model.variables[name]
+    return _rows(known, name, variable.letters, variable.whole, "", False)
 
 
 def _rows(known: Known, spelling: str, letters: tuple[str, ...], ref: Ref, about: str, is_target: bool) -> Reported:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+import copy
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from typing import Any
 
 import jax
 import numpy as np
@@ -11,7 +13,7 @@ from scipy import special
 
 from interp.errors import InterpError, fault
 from interp.infer.batched import Batched, compiler_options
-from interp.infer.posterior import Posterior, is_invalid
+from interp.infer.posterior import Inputs, Posterior, is_invalid
 from interp.infer.priors import draw_prior, known_priors
 from interp.progress import Progress
 from interp.wording import listing
@@ -28,12 +30,33 @@ class Compiled:
         self.posterior, self.dimension, self._draws = posterior, posterior.dimension, draws
         self.inputs = jax.device_put(posterior.inputs)
         self._known = known = posterior.executable.known
+        self._made: dict[str, Any] = {}
         self._known_priors = known_priors(known, posterior.plan.sampled)
         self._held = posterior.inputs.blocks.costs()[0] + posterior.executable.size
         if self.dimension:
             self._density = Batched(posterior.integrate, self.inputs, (np.zeros(self.dimension),), self._held)
             given = {name: np.zeros(posterior.executable.shape(name)) for name in self._known_priors}
             self._prior = Batched(posterior.prior_point, self.inputs, (given, np.uint32(0)), self._held, False)
+
+    def with_inputs(self, inputs: Inputs) -> Compiled:
+        """For other data of the same shapes, with nothing compiled again."""
+        self.prepare_completion()
+        other = copy.copy(self)
+        with jax.enable_x64(True):
+            other.inputs = jax.device_put(inputs)
+        vars(other).pop("_fixed_factors", None)
+        return other
+
+    def once(self, key: str, make: Callable[[], Any]) -> Any:
+        """What a method has compiled for this posterior, kept for every copy."""
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
+
+    def log_likelihoods(self, points: np.ndarray) -> np.ndarray:
+        if not self.dimension:
+            return np.full(len(points), self._integrated_once()[1])
+        return np.concatenate([log_likelihood for _, log_likelihood in self.log_densities(points)])
 
     def log_densities(self, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The log priors and the log likelihoods, a batch at a time."""
@@ -68,15 +91,15 @@ class Compiled:
     def explain_nan(self, point: np.ndarray) -> InterpError | None:
         """The fault in the spec that makes the density NaN at this point; None if only rounding does."""
         posterior, model = self.posterior, self.posterior.model
-        zeros = {name: np.zeros(posterior.executable.shape(name)) for name in posterior.plan.integrated}
-        nodes = model.variables | {each.name: each for each in model.evidence}
+        zeros: dict = {name: np.zeros(posterior.executable.shape(name)) for name in posterior.plan.integrated}
+        nodes = [*(x for name, x in model.variables.items() if name in model.unknowns), *model.evidence]
         needed = {
             *model.upstream(name for each in model.evidence for name in each.reads),
             *(x.name for x in model.evidence),
         }
 
-        def survey(point: jax.Array, inputs: object) -> tuple[dict, dict]:
-            trace, _ = posterior.run(point, zeros, inputs)  # type: ignore[arg-type]
+        def survey(point: jax.Array, inputs: Inputs) -> tuple[dict, dict]:
+            trace, _ = posterior.run(point, zeros, inputs)
             broken = {name: jax.numpy.isnan(site["value"]).any() for name, site in trace.items()}
             for name, site in trace.items():
                 if site["type"] == "sample":
@@ -86,7 +109,7 @@ class Compiled:
 
         with jax.enable_x64(True):
             broken, values = jax.tree.map(np.asarray, jax.jit(survey)(point, self.inputs))
-        culprit = next((node for name, node in nodes.items() if name in needed and broken.get(name, False)), None)
+        culprit = next((node for node in nodes if node.name in needed and broken.get(node.name, False)), None)
         if not culprit or not all(np.isfinite(values[name]).all() for name in values if name in culprit.reads):
             return None
         behind = [name for name in model.upstream(culprit.reads) if name in values]
@@ -114,11 +137,13 @@ class Compiled:
     @cached_property
     def _fixed_factors(self) -> list[jax.Array]:
         """With nothing to sample, one integration serves every draw."""
-        if self._factors_vary or not self.posterior.plan.integrated:
-            return []
-        integrate = jax.jit(self.posterior.integrate, compiler_options=compiler_options(self._held > LITTLE_WORK))
+        return self._integrated_once()[2] if self.posterior.plan.integrated and not self.dimension else []
+
+    def _integrated_once(self) -> tuple[jax.Array, jax.Array, list[jax.Array]]:
+        options = compiler_options(self._held > LITTLE_WORK)
+        integrate = self.once("integrate", lambda: jax.jit(self.posterior.integrate, compiler_options=options))
         with jax.enable_x64(True):
-            return integrate(self.inputs, np.zeros(0))[2]
+            return integrate(self.inputs, np.zeros(0))
 
     @cached_property
     def _completion(self) -> Batched:

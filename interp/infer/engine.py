@@ -34,43 +34,60 @@ class Draws:
     values: dict[str, np.ndarray]
     """(chain, draw, ...) for each unknown; NaN where it is absent."""
     sample: Sample
-    plan: Plan
+    compiled: Compiled
     fallback: str
     """Why the default method gave way to NUTS, if it did."""
     weighted_tails: dict[str, np.ndarray]
     """For each entry of small targets, the Pareto k of weight times squared deviation."""
 
+    @property
+    def plan(self) -> Plan:
+        return self.compiled.posterior.plan
 
-def infer(known: Known, method: str, draws: int, rng: np.random.Generator, progress: Progress) -> Draws:
+
+def infer(
+    known: Known, method: str, draws: int, rng: np.random.Generator, progress: Progress, strict: bool = True
+) -> Draws:
+    """Unless `strict`, a draw may be NaN: the prior may reach where the posterior does not."""
     names = _stored(known, draws)
     progress("compiling", None)
     with jax.enable_x64(True):
-        executable = Executable(known)
-        sizes = {letter: len(axis) for letter, axis in known.bound.axes.items()}
-        plan = plan_as_written(known.model) if method == "nuts" else plan_integration(known.model, sizes)
-        posterior, fallback = Posterior(executable, plan), ""
-        if posterior.inputs.blocks.costs()[1] > MOST_OPERATIONS * (1 if posterior.dimension else 1000):
-            posterior = Posterior(executable, plan_as_written(known.model))
-            fallback = "too many Gaussian unknowns are coupled to integrate them out"
-        elif method != "nuts" and posterior.dimension > MOST_UNKNOWNS:
-            fallback = f"{posterior.dimension} unknowns are too many for importance sampling"
-
-        compiled, starts = Compiled(posterior, draws), None
-        if not posterior.dimension:
-            sample = Sample("exact", np.zeros((2, draws // 2, 0)), draws)
-        elif method != "nuts" and not fallback:
-            sample = sample_by_importance(compiled, rng, draws, progress)
-            fallback, starts = sample.doubt, sample.points[0]
-        if posterior.dimension and (method == "nuts" or fallback):
-            compiled, sample = _by_nuts(compiled, rng, draws, starts, progress)
-
-        chains, length, _ = sample.points.shape
-        flat = compiled.complete(
-            sample.points.reshape(chains * length, -1 if compiled.dimension else 0), rng, names, progress
-        )
+        posterior, fallback = _planned(known, method)
+        by_importance = method != "nuts" and not fallback
+        compiled, sample, doubt = sample_points(Compiled(posterior, draws), by_importance, draws, rng, progress)
+        flat = compiled.complete(sample.flat, rng, names, progress)
         tails = _weighted_tails(compiled, sample, flat, rng)
-    values = {name: _marked(known, name, x).reshape(chains, length, *x.shape[1:]) for name, x in flat.items()}
-    return Draws(values, sample, compiled.posterior.plan, fallback, tails)
+    shape = sample.points.shape[:2]
+    values = {name: _marked(known, name, x, strict).reshape(*shape, *x.shape[1:]) for name, x in flat.items()}
+    return Draws(values, sample, compiled, fallback or doubt, tails)
+
+
+def sample_points(
+    compiled: Compiled, by_importance: bool, draws: int, rng: np.random.Generator, progress: Progress
+) -> tuple[Compiled, Sample, str]:
+    """The sample, the posterior in whose coordinates it is, and why importance sampling gave way, if it did."""
+    if not compiled.dimension:
+        return compiled, Sample("exact", np.zeros((2, draws // 2, 0)), draws), ""
+    if not by_importance:
+        return *_by_nuts(compiled, rng, draws, None, progress), ""
+    sample = sample_by_importance(compiled, rng, draws, progress)
+    if sample.doubt:
+        return *_by_nuts(compiled, rng, draws, sample.points[0], progress), sample.doubt
+    return compiled, sample, ""
+
+
+def _planned(known: Known, method: str) -> tuple[Posterior, str]:
+    """With the reason, if there is one, not to try importance sampling."""
+    executable, as_written = Executable(known), plan_as_written(known.model)
+    if method == "nuts":
+        return Posterior(executable, as_written), ""
+    sizes = {letter: len(axis) for letter, axis in known.bound.axes.items()}
+    posterior = Posterior(executable, plan_integration(known.model, sizes))
+    if posterior.inputs.blocks.costs()[1] > MOST_OPERATIONS * (1 if posterior.dimension else 1000):
+        return Posterior(executable, as_written), "too many Gaussian unknowns are coupled to integrate them out"
+    if posterior.dimension > MOST_UNKNOWNS:
+        return posterior, f"{posterior.dimension} unknowns are too many for importance sampling"
+    return posterior, ""
 
 
 def _by_nuts(
@@ -100,8 +117,9 @@ def _by_nuts(
         done = attempt(compiled, Nuts(compiled, rng, progress), 0.9)
         # Chains that start in different modes and stay there are a finding: a fresh start would only hide it.
         several_modes = starts is not None and tried[0][2].diagnostics["r_hat"] > 1.3 and len(starts) > 2
-        if not done and hierarchical and not several_modes:
-            uncentred = Compiled(Posterior(posterior.executable, posterior.plan, hierarchical), draws)
+        if not done and hierarchical and not several_modes and not posterior.uncentred:
+            other = Posterior(posterior.executable, posterior.plan, hierarchical)
+            uncentred = compiled.once("uncentred", lambda: Compiled(other, draws)).with_inputs(compiled.inputs)
             done = attempt(uncentred, Nuts(uncentred, rng, progress), 0.9)
         if not done:
             attempt(*best()[:2], 0.99)
@@ -116,7 +134,7 @@ def _stored(known: Known, draws: int) -> list[str]:
     sizes = {
         name: draws * math.prod(known.bound.shape(model.axes(variable)))
         for name, variable in model.variables.items()
-        if name in model.unknowns and not variable.is_hidden
+        if name in model.unknowns
     }
     sizes = {
         x: n for x, n in sizes.items() if n <= MOST_RESIDUALS or x in targets or not model.variables[x].is_residual
@@ -131,10 +149,10 @@ def _stored(known: Known, draws: int) -> list[str]:
     return list(sizes)
 
 
-def _marked(known: Known, name: str, draws: np.ndarray) -> np.ndarray:
+def _marked(known: Known, name: str, draws: np.ndarray, strict: bool) -> np.ndarray:
     """With NaN where the variable is absent. Any other NaN is a fault."""
     absent, variable = np.isnan(known[name]), known.model.variables[name]
-    if np.isnan(draws.min()) and (broken := np.isnan(draws) & ~absent).any():
+    if strict and np.isnan(draws.min()) and (broken := np.isnan(draws) & ~absent).any():
         where = known.bound.describe(known.model.axes(variable), broken.any(axis=0))
         share = broken.reshape(len(draws), -1).any(axis=1).mean()
         raise fault(

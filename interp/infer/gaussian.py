@@ -39,8 +39,8 @@ class Groups:
     scatter: np.ndarray
 
 
-def group_observations(known: Known, evidence: Evidence) -> Groups | None:
-    """None for evidence that has one row for each of its entries."""
+def group_observations(known: Known, evidence: Evidence, left_out: np.ndarray | None = None) -> Groups | None:
+    """None for evidence that has one row for each of its entries. Leaving entries out may empty a group."""
     if evidence.is_assessment or evidence.law.over:
         return None
     axes, bound = known.model.axes(evidence), known.bound
@@ -49,9 +49,11 @@ def group_observations(known: Known, evidence: Evidence) -> Groups | None:
     cell = np.zeros(len(values), int)
     for letter in known.axes_of(evidence.law):
         cell = cell * len(bound.axes[letter]) + bound.grid(axes, letter)
-    _, first, group, count = np.unique(cell[present], return_index=True, return_inverse=True, return_counts=True)
-    mean = np.bincount(group, values[present]) / count
-    return Groups(present[first], count.astype(float), mean, np.bincount(group, (values[present] - mean[group]) ** 2))
+    _, first, group = np.unique(cell[present], return_index=True, return_inverse=True)
+    used = np.ones(len(present)) if left_out is None else 1.0 - left_out.ravel()[present]
+    count = np.bincount(group, used)
+    mean = np.bincount(group, used * values[present]) / np.maximum(count, 1)
+    return Groups(present[first], count, mean, np.bincount(group, used * (values[present] - mean[group]) ** 2))
 
 
 def rows_of(site: dict[str, Any], shape: tuple[int, ...], groups: Groups | None) -> tuple[Array, Array]:

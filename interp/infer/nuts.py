@@ -48,7 +48,8 @@ class Nuts:
     def __init__(self, compiled: Compiled, rng: np.random.Generator, progress: Progress) -> None:
         self._compiled, self._rng, self._progress = compiled, rng, progress
         self._dense = compiled.dimension <= LARGEST_DENSE
-        self._kernel = jax.jit(_kernel(compiled.posterior), compiler_options=compiler_options(optimise=True))
+        options = compiler_options(optimise=True)
+        self._kernel = compiled.once("nuts", lambda: jax.jit(_kernel(compiled.posterior), compiler_options=options))
 
     def sample(self, draws: int, acceptance: float, starts: np.ndarray | None = None) -> Sample:
         self._acceptance = acceptance

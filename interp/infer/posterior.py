@@ -18,6 +18,7 @@ from interp.infer.blocks import Blocks, arrange
 from interp.infer.elimination import draw_back, eliminate
 from interp.infer.executable import Executable, Trace, unwrapped
 from interp.infer.gaussian import Groups, coloured, group_observations, rows_of
+from interp.model.model import Evidence
 
 
 @jax.tree_util.register_dataclass
@@ -50,6 +51,17 @@ class Posterior:
         bounded = [self.model.latents[name].is_bounded for name in self._free]
         self.is_bounded = np.repeat(np.array(bounded, bool), [math.prod(shape) for shape in self._free.values()])
         self.noise_size = blocks.cells + sum(map(math.prod, self._noisy.values()))
+
+    def inputs_without(self, left_out: dict[Evidence, np.ndarray]) -> Inputs:
+        """With the marked entries of these likelihoods absent, and every shape unchanged."""
+        arrays, known = dict(self.inputs.arrays), self.executable.known
+        for evidence, marked in left_out.items():
+            own, axes = self.model.axes(self.model.variables[evidence.value.variable]), self.model.axes(evidence)
+            read = dict(zip(self.model.variables[evidence.value.variable].letters, evidence.value.at, strict=True))
+            name = self.executable.arguments[evidence.value.variable]
+            arrays[name] = np.where(marked.transpose([axes.index(read[x]) for x in own]), np.nan, arrays[name])
+        groups = [group_observations(known, each, left_out.get(each)) for each in self.plan.couples]
+        return Inputs(arrays, groups, self.inputs.blocks)
 
     def log_density(self, inputs: Inputs, point: Array) -> Array:
         log_prior, log_likelihood, _ = self.integrate(inputs, point)

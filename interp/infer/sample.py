@@ -22,3 +22,7 @@ class Sample:
     """(chain, draw) arrays for ArviZ's `sample_stats`."""
     weighted: tuple[np.ndarray, np.ndarray] | None = None
     """Some points as they were proposed, with their importance weights."""
+
+    @property
+    def flat(self) -> np.ndarray:
+        return np.concatenate(self.points)

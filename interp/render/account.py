@@ -51,7 +51,7 @@ def data_lines(known: Known) -> list[str]:
         noun = "run" if index.parent else "cell" if len(index.names) > 1 else index.names[0] if index.names else "label"
         sizes.setdefault(index.extent, f"{count(size, noun)} ({letter})")
     lines = [", ".join(sizes.values())] if sizes else []
-    lines += (_variable_line(known, variable) for variable in model.variables.values() if variable.origins)
+    lines += (_variable_line(known, x) for x in model.variables.values() if x.origins and bound.sources)
     for letter in filter(model.indices.parent, counts(known)):
         parent = model.indices.parent(letter) or ""
         with_runs = set(bound.parents(letter).tolist())

@@ -3,30 +3,38 @@
 from __future__ import annotations
 
 import json
-import math
 import os
+from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
 from interp.compile.reported import row_keys
 from interp.data.labels import as_labels
-from interp.errors import fault
-from interp.output import check_writable, replacing
-from interp.render.text import account_text, printable, summary_text
-
-FORMAT_VERSION = 1
-_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".interp", ".py", ".xlsx")
+from interp.render.table import ESS, Table
+from interp.render.text import account_text, printable
+from interp.results.files import write_tree
+from interp.results.marginal import Marginal
+from interp.results.rows import Entries
+from interp.results.statistics import Wanted, statistics
 
 
 class Result:
     """A fit. `datatree` holds all of it, in the groups that ArviZ expects."""
 
-    def __init__(self, datatree: xr.DataTree) -> None:
-        self.datatree = datatree
+    def __init__(self, tree: xr.DataTree, more_groups: Callable[[], dict[str, xr.Dataset]] | None = None) -> None:
+        self._tree, self._more_groups = tree, more_groups
+
+    @property
+    def datatree(self) -> xr.DataTree:
+        """Prior and predictive draws are made when this is first asked for."""
+        if self._more_groups:
+            self._tree.update({name: xr.DataTree(group) for name, group in self._more_groups().items()})
+            self._more_groups = None
+        return self._tree
 
     @property
     def ok(self) -> bool:
@@ -35,88 +43,74 @@ class Result:
 
     @property
     def diagnostics(self) -> dict[str, Any]:
-        return json.loads(self.datatree.attrs["diagnostics"])
+        return json.loads(self._tree.attrs["diagnostics"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.diagnostics["warnings"]
 
     @property
     def account(self) -> dict[str, list[str]]:
         """What the fit used: its data, how it read each spread, and its method."""
-        return json.loads(self.datatree.attrs["account"])
+        return json.loads(self._tree.attrs["account"])
 
     @property
     def posterior(self) -> xr.Dataset:
-        """The draws of every unknown, over `chain`, `draw` and the data's labels."""
-        return self.datatree["posterior"].to_dataset() if "posterior" in self.datatree else xr.Dataset()
+        """The draws of every unknown, over `chain`, `draw` and the data's labels. Empty for a prior-only fit."""
+        return self._tree["posterior"].to_dataset() if "posterior" in self._tree else xr.Dataset()
+
+    @property
+    def prior(self) -> xr.Dataset:
+        return self.datatree["prior"].to_dataset() if "prior" in self.datatree else xr.Dataset()
 
     @property
     def summary(self) -> pd.DataFrame:
         """A row for each entry of each target and for each scalar unknown. `ess` is NaN where a row is exact."""
-        return pd.DataFrame.from_dict(self._rows[0], orient="index", dtype=float)
+        return self.table().to_frame()
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `fit --json` prints. A figure that is not finite is None."""
-        found = {"summary": self._rows[0], "diagnostics": self.diagnostics, "account": self.account}
-        return json.loads(json.dumps(found), parse_constant=lambda _: None)
+    def table(self, **wanted: Unpack[Wanted]) -> Table:
+        """The summary, with any of `quantiles`, `hdi`, `above`, `below` and `ipcc`."""
+        chosen = statistics(**wanted)
+        rows = [row for entries in self.quantities for row in entries.rows(chosen)]
+        return Table(self._tree.attrs["title"], ("quantity",), [*(each.column for each in chosen), ESS], rows)
 
-    def table(self) -> str:
-        title, table = (
-            printable(self.datatree.attrs["title"]),
-            summary_text(*self._rows, self.diagnostics["heavy_tails"]),
-        )
-        return "\n\n".join(
-            filter(None, [title, table, "" if self.ok else "NOT TRUSTWORTHY: do not quote these figures."])
-        )
+    def to_dict(self, **wanted: Unpack[Wanted]) -> dict[str, Any]:
+        """What `fit --json` prints: the usual figures, and any that are wanted. One that is not finite is None."""
+        chosen = [*statistics(), *(statistics(**wanted) if wanted else ())]
+        summary = {row.labels[0]: row.figures for entries in self.quantities for row in entries.rows(chosen)}
+        return plain({"summary": summary, "diagnostics": self.diagnostics, "account": self.account})
 
     def save(self, path: str | os.PathLike) -> None:
         """Write netCDF. An earlier result is replaced only by a complete one, and other data never."""
-        with replacing(check_result_path(path)) as temporary:
-            self.datatree.to_netcdf(temporary, engine="netcdf4")
-
-    def __repr__(self) -> str:
-        warnings = (printable(f"warning: {line}") for line in self.diagnostics["warnings"])
-        return "\n\n".join([self.table(), account_text(self.account), *warnings])
+        write_tree(self.datatree, path)
 
     @cached_property
-    def _rows(self) -> tuple[dict[str, dict[str, float | None]], dict[str, str]]:
-        """The figures and the descriptions, by key."""
-        rows, descriptions = {}, {}
-        for array in self.datatree["summary"].data_vars.values():
-            labels = [array[dim].values for dim in array.dims[1:]]
-            texts = [[str(x) for x in (as_labels(each) if each.dtype.kind == "f" else each)] for each in labels]
-            keys = row_keys(json.loads(array.attrs["key"]), texts)
-            statistics = array["statistic"].values.tolist()
-            for key, figures in zip(keys, array.values.reshape(len(array), -1).T.tolist(), strict=True):
-                # Cells that `keep` dropped from a grid are gaps in it.
-                if not all(map(math.isnan, figures)):
-                    rows[key] = {
-                        name: None if math.isnan(x) else x for name, x in zip(statistics, figures, strict=True)
-                    }
-            descriptions[keys[0]] = array.attrs.get("long_name", "")
-        return rows, descriptions
+    def quantities(self) -> list[Entries]:
+        return [self._entries(str(name), array) for name, array in self._tree["summary"].data_vars.items()]
+
+    def __repr__(self) -> str:
+        warnings = (printable(f"warning: {line}") for line in self.warnings)
+        return "\n\n".join([str(self.table()), account_text(self.account), *warnings])
+
+    def __reduce__(self) -> tuple:
+        return Result, (self.datatree,)
+
+    def _entries(self, name: str, summary: xr.DataArray) -> Entries:
+        labels = [summary[dim].values for dim in summary.dims[1:]]
+        texts = [[str(x) for x in (as_labels(each) if each.dtype.kind == "f" else each)] for each in labels]
+        keys = np.array(row_keys(json.loads(summary.attrs["key"]), texts), object)
+        # Cells that `keep` dropped from a grid are gaps in it.
+        kept = summary.notnull().any("statistic").values.ravel()
+        if "exact" in self._tree and name in self._tree["exact"].data_vars:
+            marginal = Marginal(*self._tree["exact"].dataset[name].values.reshape(2, -1, len(keys))[..., kept])
+        else:
+            drawn = self._tree["posterior" if "posterior" in self._tree else "prior"].dataset[name].values
+            marginal = Marginal(drawn.reshape(-1, len(keys))[:, kept])
+        ess, about = summary.sel(statistic="ess").values.ravel()[kept], summary.attrs.get("long_name", "")
+        heavy = set(self.diagnostics["heavy_tails"])
+        return Entries(name, list(keys[kept]), marginal, ess, bool(summary.attrs["is_target"]), about, heavy, self.ok)
 
 
-def open_result(path: str | os.PathLike) -> Result:
-    """Read, whole, a file that `Result.save` or `interp fit --out` wrote."""
-    try:
-        with xr.open_datatree(path, engine="netcdf4") as tree:
-            version = tree.attrs.get("interp_format_version")
-            if version is None:
-                raise fault(f"{path} is not a result of interp")
-            if version > FORMAT_VERSION:
-                raise fault(f"{path} was written by a later interp, in format {version}", fix="upgrade interp")
-            return Result(tree.load())
-    except OSError as error:
-        raise fault(f"cannot read {path}: {error.strerror or error}") from None
-
-
-def check_result_path(path: str | os.PathLike) -> Path:
-    target = check_writable(path)
-    if Path(path).suffix.lower() in _TEXT_SUFFIXES:
-        raise fault(f"a result is a netCDF file, so it cannot be called {path}", fix="end its name with `.nc`")
-    try:
-        with xr.open_dataset(target, engine="netcdf4", decode_cf=False) as existing:
-            is_other_data = "interp_format_version" not in existing.attrs
-    except OSError:
-        is_other_data = False
-    if is_other_data:
-        raise fault(f"{path} holds data that are not a result of interp", fix="choose another name, or remove it")
-    return target
+def plain(content: dict[str, Any]) -> dict[str, Any]:
+    """As JSON can hold it, with None for a number that is not finite."""
+    return json.loads(json.dumps(content), parse_constant=lambda _: None)

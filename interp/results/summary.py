@@ -1,4 +1,4 @@
-"""The figures that are reported for each quantity: exact where they can be, else from the draws."""
+"""Each reported quantity's distribution, and how far its figures can be relied on."""
 
 from __future__ import annotations
 
@@ -10,70 +10,50 @@ from interp.compile.known import Known
 from interp.compile.reported import Reported
 from interp.infer.diagnostics import LARGEST_PARETO_K, chain_mixing, pareto_k
 from interp.infer.engine import MOST_TAILS_CHECKED, Draws
-from interp.model.expressions import ONE, Constant, Expr, Reduce, apply
-from interp.model.functions import ENSEMBLE, REDUCTIONS
-
-QUANTILES = {"q05": 0.05, "q17": 0.17, "q50": 0.5, "q83": 0.83, "q95": 0.95}
-STATISTICS = ("mean", "sd", *QUANTILES, "ess")
+from interp.results.marginal import Marginal, exact_marginal
 
 
 @dataclass(frozen=True)
-class Figures:
+class Quantity:
     of: Reported
-    values: np.ndarray
-    """(statistic, ...). `ess` is NaN where the figures are exact."""
+    marginal: Marginal
+    ess: np.ndarray
+    """NaN where the distribution is exact."""
     heavy_tails: np.ndarray
 
+    @property
+    def is_exact(self) -> bool:
+        return self.marginal.weights is not None
 
-def summarise(known: Known, draws: Draws, quantity: Reported) -> Figures:
-    exact = _exact(known, quantity.variable)
-    if exact is not None:
-        values = quantity.take(exact)
-        return Figures(quantity, values, np.zeros(values.shape[1:], bool))
-    chains = quantity.take(draws.values[quantity.variable])
+
+def exact_quantity(known: Known, reported: Reported) -> Quantity | None:
+    exact = exact_marginal(known, reported.variable)
+    if not exact:
+        return None
+    marginal = Marginal(reported.take(exact.values), reported.take(exact.shares()))
+    shape = marginal.values.shape[1:]
+    return Quantity(reported, marginal, np.full(shape, np.nan), np.zeros(shape, bool))
+
+
+def drawn_quantity(known: Known, draws: Draws, reported: Reported) -> Quantity:
+    chains = reported.take(draws.values[reported.variable])
     shape, chains = chains.shape[2:], chains.reshape(*chains.shape[:2], -1)
     flat = chains.reshape(-1, chains.shape[-1])
     with np.errstate(all="ignore"):
-        levels = list(QUANTILES.values())
-        # Interpolating towards an infinite draw would give NaN.
-        quantiles = np.quantile(flat, levels, axis=0, method="linear" if np.isfinite(flat).all() else "nearest")
-        sd = flat.std(axis=0, ddof=1)
-        ess = np.full(sd.shape, draws.sample.ess) if draws.sample.ess else chain_mixing(chains)[0]
-        values = np.stack([flat.mean(axis=0), sd, *quantiles, ess])
-        heavy = _has_heavy_tails(flat, sd, quantiles)
-    if quantity.variable in draws.weighted_tails:
-        heavy |= quantity.take(draws.weighted_tails[quantity.variable]).ravel() > LARGEST_PARETO_K
-    law = known.model.variables[quantity.variable].law
+        ess = np.full(flat.shape[1], draws.sample.ess) if draws.sample.ess else chain_mixing(chains)[0]
+        heavy = _has_heavy_tails(Marginal(flat))
+    if reported.variable in draws.weighted_tails:
+        heavy |= reported.take(draws.weighted_tails[reported.variable]).ravel() > LARGEST_PARETO_K
+    law = known.model.variables[reported.variable].law
     is_confined = bool(law and np.isfinite(law.family.support).all())
-    return Figures(quantity, values.reshape(-1, *shape), (heavy & (not is_confined)).reshape(shape))
+    marginal = Marginal(flat.reshape(-1, *shape))
+    return Quantity(reported, marginal, ess.reshape(shape), (heavy & (not is_confined)).reshape(shape))
 
 
-def _has_heavy_tails(flat: np.ndarray, sd: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+def _has_heavy_tails(marginal: Marginal) -> np.ndarray:
     """The sd is wider than the central two thirds, which is twice its due; or a few draws decide it."""
-    _, low, median, high, _ = quantiles
-    heavy = ~(sd <= high - low)
-    if len(flat) >= 1000 and flat.shape[1] <= MOST_TAILS_CHECKED:
-        heavy |= [pareto_k(column) > LARGEST_PARETO_K for column in ((flat - median) ** 2).T]
+    low, median, high = marginal.quantiles([0.17, 0.5, 0.83])
+    heavy = ~(marginal.sd() <= high - low)
+    if len(marginal.values) >= 1000 and len(median) <= MOST_TAILS_CHECKED:
+        heavy |= [pareto_k(column) > LARGEST_PARETO_K for column in ((marginal.values - median) ** 2).T]
     return heavy & (high > low)
-
-
-def _exact(known: Known, name: str) -> np.ndarray | None:
-    """The figures of a known value, or of an `Ensemble` of known values with known weights."""
-    model, variable = known.model, known.model.variables[name]
-    if name not in model.unknowns:
-        value = known[name]
-        return np.stack([value, np.zeros_like(value), *[value] * len(QUANTILES), np.full_like(value, np.nan)])
-    pick = variable.definition
-    if not (isinstance(pick, Reduce) and pick.reduction is ENSEMBLE and all(map(model.is_known, pick.operands[:3]))):
-        return None
-    members, where, weights, _ = pick.operands
-
-    def over_members(reduction: str, value: Expr, *more: Expr) -> Expr:
-        # Equal weights are spelt out, since a quantile without weights follows another rule.
-        return Reduce(REDUCTIONS[reduction], pick.over, operands=(value, where, apply("*", ONE, weights), *more))
-
-    mean = over_members("mean", members)
-    sd = apply("sqrt", over_members("mean", apply("^", apply("-", members, mean), Constant(2))))
-    quantiles = [over_members("quantile", members, Constant(level)) for level in QUANTILES.values()]
-    figures = [known.array(each, model.axes(variable)) for each in (mean, sd, *quantiles)]
-    return np.stack([*figures, np.full_like(figures[0], np.nan)])

@@ -13,68 +13,105 @@ import numpy as np
 import xarray as xr
 
 from interp.compile.known import Known
-from interp.compile.reported import reported
+from interp.compile.reported import Reported
 from interp.data.labelled import Labeller, safe_name
 from interp.infer.engine import Draws
+from interp.model.model import Node
 from interp.render import account
-from interp.results.result import FORMAT_VERSION
+from interp.results.files import FORMAT_VERSION
+from interp.results.rows import figures_of
+from interp.results.statistics import statistics
 from interp.results.suitability import unsuitable_scales
-from interp.results.summary import STATISTICS, Figures, summarise
+from interp.results.summary import Quantity
 from interp.syntax.files import SpecFile
 from interp.version import __version__
 from interp.wording import quoted
 
 _LIBRARIES = ("jax", "jaxlib", "numpyro", "numpy", "scipy", "xarray", "pandas", "lark", "networkx")
-_OWN_DIMENSIONS = ("chain", "draw", "statistic")
+_DRAWS = ("chain", "draw")
+_OWN_DIMENSIONS = (*_DRAWS, "statistic")
+
+Groups = dict[str, dict[str, Any]]
 
 
-def build_tree(file: SpecFile, known: Known, draws: Draws, call: Mapping[str, Any]) -> xr.DataTree:
-    """`call` holds the options of the fit."""
-    figures = [summarise(known, draws, quantity) for quantity in reported(known)]
-    groups = _groups(known, draws, figures)
-    groups["/"] = xr.Dataset(attrs=_findings(known, draws, figures) | _provenance(file, known, call))
-    return xr.DataTree.from_dict(groups)
+def build_tree(
+    file: SpecFile, known: Known, draws: Draws, quantities: list[Quantity], call: Mapping[str, Any]
+) -> xr.DataTree:
+    """`call` holds the options of the fit. `known` has its evidence, even if the draws are of the prior."""
+    label = _labeller(known)
+    groups = {"prior" if call["prior_only"] else "posterior": _drawn(known, draws, quantities, label)}
+    groups |= _given(known, label) | _summaries(known, quantities, label)
+    groups["sample_stats"] = {name: xr.DataArray(x, dims=_DRAWS) for name, x in draws.sample.statistics.items()}
+    attrs = _findings(known, draws, quantities, call["prior_only"]) | _provenance(file, known, call)
+    return xr.DataTree.from_dict({"/": xr.Dataset(attrs=attrs), **_datasets(groups)})
 
 
-def _groups(known: Known, draws: Draws, figures: list[Figures]) -> dict[str, xr.Dataset]:
-    model = known.model
-    label = Labeller(known.bound, {*_OWN_DIMENSIONS, *model.variables, *(each.of.name for each in figures)})
-    groups: dict[str, dict[str, xr.DataArray]] = {"posterior": {}, "observed_data": {}, "constant_data": {}}
-    leading: tuple[str, ...]
-    observed = {each.value.variable for each in model.evidence}
-    for name, variable in model.variables.items():
-        if name in draws.values:
-            group, values, leading = "posterior", draws.values[name], ("chain", "draw")
-        elif name not in model.unknowns:
-            group, values, leading = "observed_data" if name in observed else "constant_data", known[name], ()
-        else:
-            continue
-        stored, written = model.axes(variable), model.indices.axes(variable.letters)
-        values = values.transpose(*range(len(leading)), *(len(leading) + stored.index(x) for x in written))
-        groups[group][name] = label(values, written, leading).assign_attrs(_described(variable.description))
-    groups["sample_stats"] = {
-        name: xr.DataArray(values, dims=("chain", "draw")) for name, values in draws.sample.statistics.items()
-    }
-    groups["summary"] = {
-        each.of.name: label(each.values, each.of.axes, ("statistic",)).assign_attrs(
-            _described(each.of.description), key=json.dumps(_unfolded_key(known, each))
-        )
-        for each in figures
-    }
-    chains, length, _ = draws.sample.points.shape
-    own = dict(zip(_OWN_DIMENSIONS, (np.arange(chains), np.arange(length), list(STATISTICS)), strict=True))
+def predictive_groups(known: Known, prior: Draws | None, replicates: Groups) -> dict[str, xr.Dataset]:
+    """`replicates` holds, for each group, the draws of each likelihood's data."""
+    label, likelihoods = _labeller(known), {each.name: each for each in known.model.evidence}
+    groups = {"prior": _drawn(known, prior, [], label)} if prior else {}
+    for group, drawn in replicates.items():
+        groups[group] = {name: _labelled(known, likelihoods[name], x, label, _DRAWS) for name, x in drawn.items()}
+    return _datasets(groups)
+
+
+def _labeller(known: Known) -> Labeller:
+    return Labeller(known.bound, {*_OWN_DIMENSIONS, *known.model.variables, *(x.name for x in known.model.targets)})
+
+
+def _labelled(known: Known, node: Node, values: np.ndarray, label: Labeller, leading: tuple = ()) -> xr.DataArray:
+    stored, written = known.model.axes(node), known.model.indices.axes(node.letters)
+    values = values.transpose(*range(len(leading)), *(len(leading) + stored.index(x) for x in written))
+    return label(values, written, leading).assign_attrs(_described(node.description))
+
+
+def _drawn(known: Known, draws: Draws, quantities: list[Quantity], label: Labeller) -> dict[str, xr.DataArray]:
+    """Every unknown; and under its own name, any target that is only part of one."""
+    variables = (known.model.variables[name] for name in draws.values)
+    arrays = {x.name: _labelled(known, x, draws.values[x.name], label, _DRAWS) for x in variables if not x.is_hidden}
+    for each in (quantity.of for quantity in quantities if not quantity.is_exact):
+        if each.name not in arrays:
+            arrays[each.name] = label(each.take(draws.values[each.variable]), each.axes, _DRAWS)
+    return arrays
+
+
+def _given(known: Known, label: Labeller) -> Groups:
+    groups: Groups = {"observed_data": {}, "constant_data": {}}
+    observed = {each.value.variable for each in known.model.evidence}
+    for name, variable in known.model.variables.items():
+        if name not in known.model.unknowns and (known.bound.sources or not variable.origins):
+            group = "observed_data" if name in observed else "constant_data"
+            groups[group][name] = _labelled(known, variable, known[name], label)
+    return groups
+
+
+def _summaries(known: Known, quantities: list[Quantity], label: Labeller) -> Groups:
+    groups: Groups = {"summary": {}, "exact": {}}
+    for place, each in enumerate(quantities):
+        figures = figures_of(each.marginal, statistics()) | {"ess": each.ess}
+        array = label(np.stack(list(figures.values())), each.of.axes, ("statistic",))
+        about = {"key": json.dumps(_unfolded_key(known, each.of)), "is_target": int(each.of.is_target)}
+        array = array.assign_coords(statistic=list(figures)).assign_attrs(_described(each.of.description) | about)
+        groups["summary"][each.of.name] = array
+        if each.is_exact:
+            both = np.stack([each.marginal.values, each.marginal.shares()])
+            groups["exact"][each.of.name] = label(both, each.of.axes, ("value or weight", f"pick {place}"))
+    return groups
+
+
+def _datasets(groups: Groups) -> dict[str, xr.Dataset]:
     datasets = {}
     for group, arrays in groups.items():
         if arrays:
-            dataset = xr.Dataset({safe_name(name) + "_" * (name in own): array for name, array in arrays.items()})
-            datasets[group] = dataset.assign_coords({name: own[name] for name in own if name in dataset.dims})
+            dataset = xr.Dataset({safe_name(name) + "_" * (name in _OWN_DIMENSIONS): x for name, x in arrays.items()})
+            datasets[group] = dataset.assign_coords({x: np.arange(n) for x, n in dataset.sizes.items() if x in _DRAWS})
     return datasets
 
 
-def _unfolded_key(known: Known, figures: Figures) -> list[str | None]:
+def _unfolded_key(known: Known, reported: Reported) -> list[str | None]:
     """With one empty slot for each dimension in the file."""
-    axes, key = iter(figures.of.axes), list[str | None]()
-    for slot in figures.of.key:
+    axes, key = iter(reported.axes), list[str | None]()
+    for slot in reported.key:
         key += [slot] if slot is not None else [None] * max(len(known.model.indices[next(axes)].names), 1)
     return key
 
@@ -83,16 +120,17 @@ def _described(description: str) -> dict[str, str]:
     return {"long_name": description} if description else {}
 
 
-def _findings(known: Known, draws: Draws, figures: list[Figures]) -> dict[str, str]:
+def _findings(known: Known, draws: Draws, quantities: list[Quantity], prior_only: bool) -> dict[str, str]:
     model, sample = known.model, draws.sample
     heavy = [
         key
-        for each in figures
+        for each in quantities
         if each.heavy_tails.any()
         for key, flagged in zip(each.of.entries(known), each.heavy_tails.ravel(), strict=True)
         if flagged
     ]
-    warnings = [f"this fit cannot be trusted: {sample.doubt}"] * bool(sample.doubt) + unsuitable_scales(known, draws)
+    warnings = [f"this fit cannot be trusted: {sample.doubt}"] * bool(sample.doubt)
+    warnings += [] if prior_only else unsuitable_scales(known, draws)
     if heavy:
         warnings.append(f"heavy tails make the mean and sd of {quoted(heavy)} a poor guide: quote the quantiles")
     diagnostics = {"ok": not sample.doubt, "method": sample.method, **sample.diagnostics}
@@ -101,10 +139,12 @@ def _findings(known: Known, draws: Draws, figures: list[Figures]) -> dict[str, s
     lines = {
         "data": account.data_lines(known),
         "spreads": account.spread_lines(model),
-        "method": account.method_lines(model, draws),
+        "method": ["priors only: no likelihood or assessment was used"]
+        if prior_only
+        else account.method_lines(model, draws),
     }
     return {
-        "title": model.title,
+        "title": f"{model.title} Priors only.".strip() if prior_only else model.title,
         "trustworthy": f"no: {sample.doubt}" if sample.doubt else "yes",
         "diagnostics": json.dumps(diagnostics),
         "account": json.dumps({heading: under for heading, under in lines.items() if under}),

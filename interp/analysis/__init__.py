@@ -1,0 +1,1 @@
+"""Clients of `fit`: comparisons, and what an answer rests on."""

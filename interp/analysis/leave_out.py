@@ -1,0 +1,204 @@
+"""The posterior without each model in turn, and how well it predicts that model. docs/inference.md has the method."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import jax
+import numpy as np
+from scipy import optimize, special
+
+from interp.compile.known import Known
+from interp.compile.reported import Reported, reported
+from interp.compile.validate import validate
+from interp.errors import InterpError
+from interp.infer.compiled import Compiled
+from interp.infer.diagnostics import pareto_k, weights_ess
+from interp.infer.engine import infer, sample_points
+from interp.model.expressions import Expr, Pick, Reduce, Ref
+from interp.model.model import Evidence, Model
+from interp.pipeline import Fit
+from interp.progress import Progress, silent
+from interp.results.marginal import Marginal
+from interp.results.summary import drawn_quantity, exact_quantity
+
+LEAST_SHARE = 0.2
+"""Reweighted draws must keep this share of their effective size; otherwise the spec is fitted again."""
+LARGEST_PARETO_K = 0.6
+
+
+@dataclass(frozen=True)
+class Without:
+    """What is found with one model left out."""
+
+    label: str
+    marginal: Marginal | None = None
+    """Of the quantity asked for. If `refitted` is false, its draws pair with those of `LeaveOut.baseline`."""
+    ess: float = np.nan
+    score: float = np.nan
+    """The log density of the model's data, given all the rest."""
+    score_error: float = np.nan
+    refitted: bool = False
+    doubt: str = ""
+
+
+def model_index(known: Known) -> str | None:
+    """The index over the ensemble: that over `model`, else the one that has members, else `m`."""
+    indices = known.model.indices
+    candidates = [*(x for x in indices if indices[x].dimension == ("model",)), *map(indices.parent, indices), "m"]
+    return next((x for x in candidates if x and x in indices and len(known.bound.axes[x])), None)
+
+
+class LeaveOut:
+    def __init__(self, fit: Fit, letter: str) -> None:
+        self._fit, self._known, self._model = fit, fit.known, fit.known.model
+        self._dimension = self._model.indices[letter].dimension
+        self._letters = {x for x, index in self._model.indices.items() if index.dimension == self._dimension}
+        axes = [self._known.bound.axes[x] for x in sorted(self._letters)]
+        self._labels = {int(code): name for axis in axes for code, name in zip(axis.codes, axis.names(), strict=True)}
+        self.likelihoods = [x for x in self._model.evidence if self._letters & set(x.letters) and not x.is_assessment]
+        self.is_separable = bool(self.likelihoods) and self._is_separable()
+
+    def explained(self) -> dict[str, list[float]]:
+        """The observed values of each model that has any."""
+        found = {}
+        for code, label in self._labels.items():
+            values = np.concatenate(
+                [np.zeros(0), *(self._values(x)[marked] for x, marked in self._marks(code).items())]
+            )
+            if len(values):
+                found[label] = np.sort(values).tolist()
+        return found
+
+    def baseline(self, quantity: Reported) -> Marginal:
+        """Draws with every model in, from the same random numbers as the reweighted ones, so that noise cancels."""
+        return Marginal(self._draws_of(quantity, self._fit.draws.compiled, self._fit.draws.sample.flat))
+
+    def each(self, quantity: Reported | None, progress: Progress) -> Iterator[Without]:
+        compiled, points = self._fit.draws.compiled, self._fit.draws.sample.flat
+        whole = compiled.log_likelihoods(points) if self.is_separable else np.zeros(0)
+        for place, (code, label) in enumerate(self._labels.items()):
+            progress("leaving out each model", place / len(self._labels))
+            if not self.is_separable and quantity:
+                yield self._rebound(code, label, quantity)
+            elif self.is_separable and any(marked.any() for marked in self._marks(code).values()):
+                with jax.enable_x64(True), np.errstate(all="ignore"):
+                    masked = compiled.with_inputs(compiled.posterior.inputs_without(self._marks(code)))
+                    found = self._masked(masked, whole, label, quantity)
+                yield found
+
+    def _masked(self, masked: Compiled, whole: np.ndarray, label: str, quantity: Reported | None) -> Without:
+        fit, sample = self._fit, self._fit.draws.sample
+        own = whole - masked.log_likelihoods(sample.flat)
+        weights, size = special.softmax(-own), sample.ess or sample.diagnostics["least_ess"]
+        share = weights_ess(weights) / len(own)
+        is_sound = share > 0.99 or (share >= LEAST_SHARE and pareto_k(weights) <= LARGEST_PARETO_K)
+        if is_sound and not any(_support_may_move(self._model, each) for each in self.likelihoods):
+            marginal = _weighted(self._draws_of(quantity, masked, sample.flat), weights) if quantity else None
+            score, variance = np.log(len(own)) - special.logsumexp(-own), max(1 / share - 1, 0) / min(size, len(own))
+            return Without(label, marginal, share * min(size, len(own)), score, np.sqrt(variance))
+
+        draws = min(fit.options.draws, 4000 if quantity else 2000)
+        masked, again, _ = sample_points(masked, sample.method == "importance", draws, fit.rng(label), silent)
+        restored = masked.with_inputs(fit.draws.compiled.inputs)
+        ess = min(again.ess or again.diagnostics["least_ess"], draws)
+        score, error = _bridged(own, restored.log_likelihoods(again.flat) - masked.log_likelihoods(again.flat), ess)
+        marginal = Marginal(self._draws_of(quantity, masked, again.flat)) if quantity else None
+        return Without(label, marginal, ess, score, error, refitted=True, doubt=again.doubt)
+
+    def _rebound(self, code: int, label: str, quantity: Reported) -> Without:
+        """As `keep` would: everything that is computed from the data is computed again."""
+        model, options = self._model, self._fit.options
+        try:
+            known = Known(model, self._known.bound.without(model, {self._dimension: np.array([code])}))
+            validate(known)
+            same = next(each for each in reported(known) if each.name == quantity.name)
+            if exact := exact_quantity(known, same):
+                return Without(label, _realigned(exact.marginal, same, known, quantity, self._known), refitted=True)
+            draws = infer(known, options.method, options.draws, self._fit.rng(label), silent)
+        except InterpError as error:
+            return Without(label, doubt=error.problems[0].message)
+        drawn = drawn_quantity(known, draws, same)
+        marginal = _realigned(drawn.marginal, same, known, quantity, self._known)
+        return Without(label, marginal, drawn.ess.min(), refitted=True, doubt=draws.sample.doubt)
+
+    def _draws_of(self, quantity: Reported, compiled: Compiled, points: np.ndarray) -> np.ndarray:
+        drawn = compiled.complete(points, self._fit.rng("leave out"), [quantity.variable], silent)
+        return quantity.take(drawn[quantity.variable]).reshape(len(points), -1)
+
+    def _values(self, evidence: Evidence) -> np.ndarray:
+        return self._known.array(evidence.value, self._model.axes(evidence))
+
+    def _marks(self, code: int) -> dict[Evidence, np.ndarray]:
+        """The present entries of each likelihood that belong to this model."""
+        marks, bound = {}, self._known.bound
+        for evidence in self.likelihoods:
+            axes = self._model.axes(evidence)
+            own = [bound.axes[x].codes[bound.grid(axes, x)] == code for x in self._letters & set(evidence.letters)]
+            marks[evidence] = np.any(own, axis=0).reshape(bound.shape(axes)) & ~np.isnan(self._values(evidence))
+        return marks
+
+    def _is_separable(self) -> bool:
+        """Whether a model's data matter only through its own likelihood terms, which can then be masked."""
+        model = self._model
+        data = {
+            x for x, each in model.variables.items() if x not in model.unknowns and self._letters & set(each.letters)
+        }
+
+        def pools(part: Expr) -> bool:
+            picks = {at.letter for at in part.at if isinstance(at, Pick)} if isinstance(part, Ref) else set()
+            crosses = self._letters & (set(part.over) if isinstance(part, Reduce) else picks)
+            return bool(crosses) and not data.isdisjoint(model.upstream(part.reads))
+
+        def can_be_masked(evidence: Evidence) -> bool:
+            variable = model.variables[evidence.value.variable]
+            extents = [[model.indices[x].extent for x in node.letters] for node in (variable, evidence)]
+            is_read = any(model.variables[name].origins for name in model.upstream([variable.name]))
+            return (
+                is_read
+                and sorted(map(repr, extents[0])) == sorted(map(repr, extents[1]))
+                and (evidence.law.family.gaussian or not evidence.law.over)
+            )
+
+        nodes = [*model.variables.values(), *model.evidence]
+        pooled = any(pools(part) for node in nodes for expr in node.expressions().values() for part in expr.walk())
+        assessed = any(each.is_assessment and self._letters & set(each.letters) for each in model.evidence)
+        return not pooled and not assessed and all(map(can_be_masked, self.likelihoods))
+
+
+def _support_may_move(model: Model, evidence: Evidence) -> bool:
+    """Then a model's data can rule values out altogether, and no reweighting brings them back."""
+    law = evidence.law
+    bounds = [law.arguments[role] for role in ("lower", "upper", "offset") if role in law.roles]
+    return law.is_bounded and not all(map(model.is_known, bounds))
+
+
+def _weighted(values: np.ndarray, weights: np.ndarray) -> Marginal:
+    return Marginal(values, np.broadcast_to(weights[:, None], values.shape))
+
+
+def _bridged(with_model: np.ndarray, without: np.ndarray, ess: float) -> tuple[float, float]:
+    """The log ratio of two evidences and its error, from the model's log density at draws of each posterior.
+
+    This is the optimal bridge of Meng and Wong (1996).
+    """
+
+    def sides(score: float) -> tuple[np.ndarray, np.ndarray]:
+        return special.expit(score - with_model), special.expit(without - score)
+
+    def gap(score: float) -> float:
+        return sides(score)[0].mean() - sides(score)[1].mean()
+
+    finite = np.concatenate([with_model, without[np.isfinite(without)]])
+    score = optimize.brentq(gap, finite.min() - 800, finite.max() + 800)
+    return score, float(np.sqrt(sum(side.var() / side.mean() ** 2 for side in sides(score)) / ess))
+
+
+def _realigned(marginal: Marginal, own: Reported, known: Known, wanted: Reported, whole: Known) -> Marginal:
+    """Flattened to the entries of the whole fit, with NaN for those that went with the model."""
+    place = {key: position for position, key in enumerate(own.entries(known))}
+    order = np.array([place.get(key, -1) for key in wanted.entries(whole)])
+    arrays = (x.reshape(len(x), -1) for x in dataclasses.astuple(marginal) if x is not None)
+    return Marginal(*(np.where(order >= 0, x[:, order], np.nan) for x in arrays))

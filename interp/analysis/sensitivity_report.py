@@ -1,0 +1,169 @@
+"""The findings of `sensitivity`, as a table, in words and as JSON."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+
+from interp.analysis.priors import Learned
+from interp.render.table import ESS, Column, Row, Table, rounded
+from interp.render.text import account_text
+from interp.results.marginal import Marginal
+from interp.results.result import Result, plain
+from interp.results.rows import Entries
+from interp.results.statistics import Statistic, Wanted, statistics
+from interp.wording import listing
+
+NOTABLE = 0.1
+"""A shift in spreads, or a relative change of width; for a prior, per doubling of its power."""
+MODELS_SHOWN = 5
+
+_MOVES = Column("shift", ("shift",), "signed"), Column("error", ("shift_error",), "probability")
+_WIDTH = Column("width", ("width_change",), "percent")
+
+
+@dataclass(frozen=True)
+class Change:
+    """The target with one prior raised to a power, or one model left out. Arrays run over its entries."""
+
+    kind: str
+    name: str
+    power: float
+    marginal: Marginal
+    ess: np.ndarray
+    shift: np.ndarray
+    """Of the median, in half-widths of the 17-83% range."""
+    shift_error: np.ndarray
+    width_change: np.ndarray
+    """Of the 5-95% range."""
+
+    @property
+    def label(self) -> str:
+        return f"prior of {self.name} ^ {self.power:.3g}" if self.kind == "prior" else f"without {self.name}"
+
+    @property
+    def largest_shift(self) -> float:
+        return float(np.nan_to_num(np.abs(self.shift)).max())
+
+
+@dataclass(frozen=True, repr=False)
+class Sensitivity:
+    result: Result
+    """The fit as the spec states it."""
+    _target: Entries
+    _changes: list[Change]
+    _learned: list[Learned]
+    _ends: dict[str, list[list[float]]]
+    _priors: dict[str, str]
+    _notes: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return self.result.ok
+
+    @property
+    def uninformed(self) -> list[str]:
+        """The parameters whose posterior is much like their prior."""
+        return [each.key for each in self._learned if not each.is_informed]
+
+    @property
+    def findings(self) -> dict[str, list[str]]:
+        found = {"priors": self._on_priors(), "data": self._on_learning(), "models": self._on_models()}
+        return {heading: lines for heading, lines in (found | {"notes": self._notes}).items() if lines}
+
+    def table(self, models: int | None = None, **wanted: Unpack[Wanted]) -> Table:
+        """With only so many of the most influential `models`, if given, and the options of `Result.table`."""
+        chosen = statistics(**(wanted or {"quantiles": (0.05, 0.5, 0.95)}))
+        changes = [*(each for each in self._changes if each.kind == "prior"), *self._by_influence()[:models]]
+        stated = self._target.rows(chosen, "as stated")
+        rows = [stated, *(self._rows(each, chosen) for each in changes)]
+        ordered = [dataclasses.replace(row, unit=same[0].unit) for same in zip(*rows, strict=True) for row in same]
+        return Table("", ("quantity", "change"), [*(each.column for each in chosen), ESS, *_MOVES, _WIDTH], ordered)
+
+    def to_dict(self, **wanted: Unpack[Wanted]) -> dict[str, Any]:
+        """What `sensitivity --json` prints."""
+        chosen, priors = [*statistics(), *(statistics(**wanted) if wanted else ())], defaultdict(list)
+
+        def summary(change: Change) -> dict[str, Any]:
+            return {"summary": {row.labels[0]: row.figures for row in self._rows(change, chosen)}}
+
+        for each in (each for each in self._changes if each.kind == "prior"):
+            priors[each.name].append({"power": each.power, **summary(each)})
+        parameters = {
+            x.key: {"informed": x.is_informed, "width_ratio": x.width_ratio, "shift": x.shift} for x in self._learned
+        }
+        found = {"target": self._target.name, "priors": priors, "parameters": parameters, "uninformed": self.uninformed}
+        found |= {"models": {each.name: summary(each) for each in self._by_influence()}, "findings": self.findings}
+        return plain(self.result.to_dict(**wanted) | found)
+
+    def __repr__(self) -> str:
+        return f"{self.table(MODELS_SHOWN)}\n\n{account_text(self.findings)}"
+
+    def _rows(self, change: Change, chosen: list[Statistic]) -> list[Row]:
+        entries = dataclasses.replace(self._target, marginal=change.marginal, ess=change.ess, description="")
+        moves = {key: getattr(change, key).tolist() for key in ("shift", "shift_error", "width_change")}
+        return [
+            dataclasses.replace(
+                row, figures={**row.figures, **{k: x[i] if math.isfinite(x[i]) else None for k, x in moves.items()}}
+            )
+            for i, row in enumerate(entries.rows(chosen, change.label))
+        ]
+
+    def _by_influence(self) -> list[Change]:
+        return sorted((each for each in self._changes if each.kind == "model"), key=lambda each: -each.largest_shift)
+
+    def _on_priors(self) -> list[str]:
+        scaled, lines, slight = [each for each in self._changes if each.kind == "prior"], [], []
+        for weaker, stronger in zip(scaled[::2], scaled[1::2], strict=True):
+            doublings = math.log2(stronger.power / weaker.power)
+            shift, width = (
+                np.nan_to_num(getattr(stronger, x) - getattr(weaker, x)) / doublings for x in ("shift", "width_change")
+            )
+            noise = 3 * (stronger.shift_error + weaker.shift_error) / doublings
+            size = np.maximum(np.abs(shift), np.abs(width))
+            if (notable := size > np.maximum(noise, NOTABLE)).any():
+                at = int(np.argmax(size * notable))
+                lines.append(
+                    f"{self._target.keys[at]} rests on `{weaker.name} ~ {self._priors[weaker.name]}`: each doubling of "
+                    f"its power shifts the median by {shift[at]:+z.2f} spreads, and the width by {width[at]:+z.0%}"
+                )
+            else:
+                slight.append(weaker.name)
+        return [
+            *lines,
+            *[f"no clear effect from the strength of the prior of {listing(slight, 30, 'or')}"] * bool(slight),
+        ]
+
+    def _on_learning(self) -> list[str]:
+        lines, unit = [], self._target.rows(statistics())[0].unit
+        for name in dict.fromkeys(each.name for each in self._learned):
+            entries = [each for each in self._learned if each.name == name]
+            same = [each for each in entries if not each.is_informed]
+            if same:
+                who = name if len(same) == len(entries) else listing((each.key for each in same), 4)
+                ratio = np.median([each.width_ratio for each in same])
+                lines.append(f"these data do not inform {who}: the posterior is {ratio:.0%} as wide as the prior")
+            if name in self._ends:
+                low, high = (" to ".join(rounded(x, unit) for x in ends) for ends in self._ends[name])
+                lines.append(
+                    f"  {self._target.keys[0]} is {low} (5-95%) in the lowest fifth of {name}, {high} in the highest"
+                )
+        informed = [
+            x
+            for x in dict.fromkeys(x.name for x in self._learned)
+            if all(y.is_informed for y in self._learned if y.name == x)
+        ]
+        return [*lines, *[f"these data inform {listing(informed, 30)}"] * bool(informed)]
+
+    def _on_models(self) -> list[str]:
+        if not (changes := self._by_influence()):
+            return []
+        return [
+            f"each of {len(changes)} models was left out in turn; {changes[0].name} shifts {self._target.name} most, "
+            f"by {changes[0].largest_shift:.2f} spreads"
+        ]

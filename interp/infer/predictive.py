@@ -1,0 +1,59 @@
+"""What a spec says before any evidence, and the data that it would give again."""
+
+from __future__ import annotations
+
+import dataclasses
+
+import jax
+import numpy as np
+from jax import Array
+
+from interp.compile.known import Known
+from interp.infer.batched import Batched
+from interp.infer.executable import Executable, unwrapped
+
+MOST_REPLICATED = 20_000_000
+"""Numbers in all. Beyond this, only the first draws of each chain are replicated."""
+
+
+def without_evidence(known: Known) -> Known:
+    """Likelihoods, assessments and the residuals of likelihood equations are gone; data still give the labels."""
+    model = known.model
+    variables = {name: variable for name, variable in model.variables.items() if not variable.is_residual}
+    targets = tuple(target for target in model.targets if target.value.variable in variables)
+    prior = Known(dataclasses.replace(model, variables=variables, evidence=(), targets=targets), known.bound)
+    list(prior.compute(variables))
+    return prior
+
+
+class Replicator:
+    """Draws each likelihood's data afresh, given draws of the latents."""
+
+    def __init__(self, known: Known) -> None:
+        with jax.enable_x64(True):
+            self._executable = executable = Executable(known)
+        model = known.model
+        self._likelihoods = [each for each in model.evidence if not each.is_assessment]
+        self._absent = {x.name: np.isnan(known.array(x.value, model.axes(x))) for x in self._likelihoods}
+        latents = {name: np.zeros(executable.shape(name)) for name in model.latents}
+        self._batched = Batched(self._replicate, executable.arrays, (latents, np.uint32(0)), executable.size, False)
+
+    def __call__(self, values: dict[str, np.ndarray], rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """(chain, draw, ...) by likelihood, with NaN where the data are absent."""
+        latents = {name: values[name] for name in self._executable.model.latents}
+        chains, length = next(iter(latents.values())).shape[:2]
+        length = min(length, max(MOST_REPLICATED // (chains * sum(x.size for x in self._absent.values())), 1))
+        flat = {name: np.nan_to_num(x[:, :length]).reshape(-1, *x.shape[2:]) for name, x in latents.items()}
+        drawn = self._batched(self._executable.arrays, flat, rng.integers(2**32, size=chains * length, dtype=np.uint32))
+        return {
+            name: np.where(absent, np.nan, drawn[name].reshape(chains, length, *absent.shape))
+            for name, absent in self._absent.items()
+        }
+
+    def _replicate(self, arrays: dict, latents: dict[str, Array], seed: Array) -> dict[str, Array]:
+        trace, drawn = self._executable.run(arrays, lambda name, _: latents[name]), {}
+        for place, name in enumerate(self._absent):
+            distribution, shape = unwrapped(trace[name]["fn"]), self._absent[name].shape
+            whole = distribution.expand(shape[: len(shape) - distribution.event_dim])
+            drawn[name] = whole.sample(jax.random.fold_in(jax.random.key(seed), place))
+        return drawn

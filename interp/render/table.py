@@ -1,0 +1,140 @@
+"""A table of figures, as text, CSV, LaTeX or a DataFrame."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from interp.render.text import aligned, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+UNTRUSTED = "NOT TRUSTWORTHY"
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    keys: tuple[str, ...]
+    """One figure, or the two ends of a range."""
+    kind: Literal["value", "probability", "ess", "score", "signed", "percent"] = "value"
+
+
+ESS = Column("ess", ("ess",), "ess")
+
+
+@dataclass(frozen=True)
+class Row:
+    labels: tuple[str, ...]
+    figures: Mapping[str, float | None]
+    unit: float
+    """The width of the distribution, which decides how many digits are worth showing."""
+    description: str = ""
+    heavy_tails: bool = False
+    trusted: bool = True
+
+    @property
+    def flags(self) -> str:
+        return "; ".join([UNTRUSTED] * (not self.trusted) + ["heavy tails"] * self.heavy_tails)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Print it, or take another form. Text and LaTeX are rounded; CSV and the DataFrame are not."""
+
+    title: str
+    label_names: tuple[str, ...]
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+
+    def to_frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        index = pd.MultiIndex.from_tuples([row.labels for row in self.rows], names=self.label_names)
+        figures = [[row.figures.get(key) for key in self._keys] for row in self.rows]
+        return pd.DataFrame(figures, index if index.nlevels > 1 else index.get_level_values(0), self._keys, float)
+
+    def to_csv(self) -> str:
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        writer.writerow([*self.label_names, *self._keys, "description", "caution"])
+        for row in self.rows:
+            figures = (row.figures.get(key) for key in self._keys)
+            writer.writerow([*map(_inert, row.labels), *figures, _inert(row.description), row.flags])
+        return text.getvalue()
+
+    def to_latex(self) -> str:
+        """A `tabular`, which needs the booktabs package."""
+        from pylatexenc.latexencode import unicode_to_latex
+
+        head, *body = self._cells()
+        numeric, lines = self._numeric, []
+        for cells in (head, *body):
+            escaped = [
+                unicode_to_latex(printable(x), unknown_char_policy="replace", unknown_char_warning=False) for x in cells
+            ]
+            signed = [re.sub(r"(?<!e)-(?=\d)", "$-$", x) if i in numeric else x for i, x in enumerate(escaped)]
+            # After `\\`, a `[` or `*` would be read as its argument.
+            lines.append(re.sub(r"^(?=\s*[\[*])", "{}", " & ".join(signed)) + r" \\")
+        layout = "".join("r" if place in numeric else "l" for place in range(len(head)))
+        lines[1:1] = [r"\midrule"]
+        return "\n".join([rf"\begin{{tabular}}{{{layout}}}", r"\toprule", *lines, r"\bottomrule", r"\end{tabular}", ""])
+
+    def __str__(self) -> str:
+        return "\n\n".join(filter(None, [printable(self.title), aligned(self._cells(), self._numeric)]))
+
+    __repr__ = __str__
+
+    @property
+    def _keys(self) -> list[str]:
+        return [key for column in self.columns for key in column.keys]
+
+    @property
+    def _numeric(self) -> range:
+        return range(len(self.label_names), len(self.label_names) + len(self.columns))
+
+    def _cells(self) -> list[list[str]]:
+        """If the first row has heavy tails, its quantiles lead. A label is not repeated down the first column."""
+        columns = list(self.columns)
+        if self.rows and self.rows[0].heavy_tails:
+            places = {"mean": 1, "sd": 1}
+            columns.sort(key=lambda x: places.get(x.heading, 0 if x.kind in ("value", "probability") else 2))
+        table = [[*[""] * len(self.label_names), *(column.heading for column in columns), ""]]
+        for place, row in enumerate(self.rows):
+            repeats = len(row.labels) > 1 and place > 0 and row.labels[0] == self.rows[place - 1].labels[0]
+            labels = ["" if repeats else row.labels[0], *row.labels[1:]]
+            note = "; ".join(filter(None, [row.flags, "" if repeats else row.description]))
+            table.append([*labels, *(_cell(row, column) for column in columns), note])
+        return table
+
+
+def rounded(value: float, unit: float) -> str:
+    """To the third digit of the unit."""
+    decimals = max(2 - math.floor(math.log10(unit)), 0) if 0 < unit < math.inf else 0
+    if value and math.isfinite(value) and (decimals > 6 or abs(value) >= 1e9):
+        digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(unit or math.inf, abs(value)))) + 2
+        return f"{value:.{min(digits, 15)}e}"
+    return f"{value:z.{decimals * (decimals <= 6)}f}"
+
+
+def _cell(row: Row, column: Column) -> str:
+    if column.keys[0] not in row.figures:
+        return ""
+    values = [value for key in column.keys if (value := row.figures[key]) is not None]
+    if len(values) < len(column.keys):
+        return "exact" if column.kind == "ess" else "-"
+    if column.kind != "value":
+        style = {"probability": ".3f", "ess": ".0f", "score": "z.1f", "signed": "+z.2f", "percent": "+z.0%"}
+        return " ± ".join(format(value, style[column.kind]) for value in values)
+    text = " to ".join(rounded(value, row.unit) for value in values)
+    return f"({text})" if row.heavy_tails and column.heading in ("mean", "sd") else text
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)

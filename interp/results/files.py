@@ -1,0 +1,56 @@
+"""Result files: written whole, never over other data, and read back whole."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import xarray as xr
+
+from interp.errors import fault
+from interp.output import check_writable, replacing
+
+FORMAT_VERSION = 1
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".interp", ".py", ".tex", ".xlsx")
+
+
+def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
+    with replacing(check_result_path(path)) as temporary:
+        tree.to_netcdf(temporary, engine="netcdf4")
+
+
+def read_tree(path: str | os.PathLike) -> xr.DataTree:
+    try:
+        with xr.open_datatree(_local(path), engine="netcdf4") as tree:
+            version = tree.attrs.get("interp_format_version")
+            if version is None:
+                raise fault(f"{path} is not a result of interp")
+            if version > FORMAT_VERSION:
+                raise fault(f"{path} was written by a later interp, in format {version}", fix="upgrade interp")
+            return tree.load()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise fault(f"cannot read {path} as a result: {getattr(error, 'strerror', None) or error}") from None
+
+
+def check_result_path(path: str | os.PathLike) -> Path:
+    target = check_writable(path)
+    if Path(path).suffix.lower() in _TEXT_SUFFIXES:
+        fix = "end its name with `.nc`; for a table, use `--format csv > FILE`"
+        raise fault(f"a result is a netCDF file, so it cannot be called {path}", fix=fix)
+    if target.exists() and target.stat().st_size and not _may_replace(target):
+        raise fault(f"{path} exists, and is not a result of interp", fix="choose another name, or remove it")
+    return target
+
+
+def _may_replace(path: Path) -> bool:
+    """A result, or a `.nc` file that cannot be read."""
+    try:
+        with xr.open_dataset(path, engine="netcdf4", decode_cf=False) as existing:
+            return "interp_format_version" in existing.attrs
+    except OSError:
+        return path.suffix == ".nc"
+
+
+def _local(path: str | os.PathLike) -> Path:
+    """The netCDF library would take an address for a server."""
+    return Path(path).expanduser().resolve(strict=True)

@@ -1,0 +1,93 @@
+"""The distribution of each entry of one quantity: equal draws, or weighted values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from interp.compile.known import Known
+from interp.compile.layout import padded_groups
+from interp.model.expressions import Reduce
+from interp.model.functions import ENSEMBLE
+
+INTERVALS_TRIED = 201
+
+
+@dataclass(frozen=True)
+class Marginal:
+    values: np.ndarray
+    """(draw, ...)."""
+    weights: np.ndarray | None = None
+    """Of the same shape. They need not sum to 1, and a value of weight 0 may be NaN."""
+
+    def mean(self) -> np.ndarray:
+        return self._average(self.values)
+
+    def sd(self) -> np.ndarray:
+        """With weights, that of the population."""
+        if self.weights is None:
+            return self.values.std(axis=0, ddof=1)
+        return np.sqrt(self._average((self.values - self.mean()) ** 2))
+
+    def above(self, threshold: float) -> np.ndarray:
+        return self._average(self.values > threshold)
+
+    def below(self, threshold: float | np.ndarray) -> np.ndarray:
+        return self._average(self.values < threshold)
+
+    def quantiles(self, levels: Sequence[float] | np.ndarray) -> np.ndarray:
+        """With weights, interpolated at `cumsum(w) - w/2`, after dropping zero weights and merging ties."""
+        if self.weights is None:
+            # Interpolating towards an infinite draw would give NaN.
+            return np.quantile(
+                self.values, levels, axis=0, method="nearest" if np.isinf(self.values).any() else "linear"
+            )
+        found = np.full((len(levels), *self.values.shape[1:]), np.nan)
+        for at in np.ndindex(found.shape[1:]):
+            values, weights = self.values[:, *at], self.weights[:, *at]
+            distinct, which = np.unique(values[weights > 0], return_inverse=True)
+            if len(merged := np.bincount(which, weights[weights > 0])):
+                found[:, *at] = np.interp(levels, (np.cumsum(merged) - merged / 2) / merged.sum(), distinct)
+        return found
+
+    def shortest_interval(self, probability: float) -> np.ndarray:
+        starts = np.linspace(0, 1 - probability, INTERVALS_TRIED)
+        ends = self.quantiles(np.append(starts, np.minimum(starts + probability, 1)))
+        ends = ends.reshape(2, INTERVALS_TRIED, *ends.shape[1:])
+        return np.take_along_axis(ends, np.argmin(ends[1] - ends[0], axis=0)[None, None], axis=1)[:, 0]
+
+    def shares(self) -> np.ndarray:
+        """Weights that sum to 1."""
+        weights = np.ones(self.values.shape) if self.weights is None else self.weights
+        return weights / weights.sum(axis=0)
+
+    def _average(self, values: np.ndarray) -> np.ndarray:
+        if self.weights is None:
+            return values.mean(axis=0)
+        return np.sum(np.where(self.weights > 0, values, 0) * self.shares(), axis=0)
+
+
+def mixture(parts: Sequence[Marginal]) -> Marginal:
+    """Each part counts equally, however many draws it has."""
+    return Marginal(np.concatenate([x.values for x in parts]), np.concatenate([x.shares() for x in parts]))
+
+
+def exact_marginal(known: Known, name: str) -> Marginal | None:
+    """That of a known value, or of an `Ensemble` of known values with known weights."""
+    model, bound, variable = known.model, known.bound, known.model.variables[name]
+    if name not in model.unknowns:
+        return Marginal(known[name][None], np.ones_like(known[name])[None])
+    pick = variable.definition
+    if not (isinstance(pick, Reduce) and pick.reduction is ENSEMBLE and all(map(model.is_known, pick.operands[:3]))):
+        return None
+    own, every = model.axes(variable), model.indices.axes(model.indices.ordered([*variable.letters, *pick.over]))
+    members, where, weights = (known.array(each, every).ravel() for each in pick.operands[:3])
+    entry = np.zeros(len(members), int)
+    for letter in own:
+        entry = entry * len(bound.axes[letter]) + bound.grid(every, letter)
+    used = (where != 0) & ~np.isnan(members) & (weights > 0)
+    table = padded_groups(np.where(used, entry, -1), math.prod(bound.shape(own))).T.reshape(-1, *bound.shape(own))
+    return Marginal(np.where(table >= 0, members[table], np.nan), np.where(table >= 0, weights[table], 0.0))

@@ -1,0 +1,57 @@
+"""A quantity's distribution as rows of a table."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from interp.render.table import Row
+from interp.results.marginal import Marginal
+from interp.results.statistics import Statistic
+
+
+@dataclass(frozen=True)
+class Entries:
+    """One reported quantity, flattened: the marginal is (draw, entry)."""
+
+    name: str
+    keys: list[str]
+    marginal: Marginal
+    ess: np.ndarray
+    is_target: bool = True
+    description: str = ""
+    heavy_tails: Collection[str] = ()
+    trusted: bool = True
+
+    def rows(self, statistics: Sequence[Statistic], *more_labels: str) -> list[Row]:
+        """Probabilities of passing a threshold are for targets alone."""
+        figures = figures_of(self.marginal, [x for x in statistics if self.is_target or x.column.kind == "value"])
+        columns = {name: values.tolist() for name, values in (figures | {"ess": self.ess}).items()}
+        low, median, high = self.marginal.quantiles([0.17, 0.5, 0.83])
+        with np.errstate(all="ignore"):
+            # Without any spread, the fifth digit of the value.
+            options = [(high - low) / 2, figures["sd"], np.abs(median) / 100]
+            units = np.select([each > 1e-13 * np.abs(median) for each in options], options, 1.0).tolist()
+        return [
+            Row(
+                (key, *more_labels),
+                {name: None if math.isnan(values[place]) else values[place] for name, values in columns.items()},
+                units[place],
+                self.description * (place == 0),
+                key in self.heavy_tails,
+                self.trusted,
+            )
+            for place, key in enumerate(self.keys)
+        ]
+
+
+def figures_of(marginal: Marginal, statistics: Sequence[Statistic]) -> dict[str, np.ndarray]:
+    with np.errstate(all="ignore"):
+        return {
+            key: np.asarray(values)
+            for each in statistics
+            for key, values in zip(each.column.keys, each.of(marginal), strict=True)
+        }
