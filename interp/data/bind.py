@@ -12,7 +12,7 @@ from interp.data.axes import Joiner
 from interp.data.bound import Axis, Bound
 from interp.data.fields import LARGEST_ARRAY, Field, read_field
 from interp.data.labels import as_labels
-from interp.data.sources import Source
+from interp.data.sources import Source, closing
 from interp.errors import InterpError, Problems, fault, suggest
 from interp.model.model import Model, Variable
 from interp.model.names import canonical
@@ -21,12 +21,17 @@ from interp.wording import count, listing, quoted
 
 
 def bind(model: Model, sources: list[Source]) -> Bound:
+    with closing(sources):
+        return _bind(model, sources)
+
+
+def _bind(model: Model, sources: list[Source]) -> Bound:
     problems = Problems()
     read = [variable for variable in model.variables.values() if variable.origins]
     fields: dict[str, list[Field]] = {}
     for variable in read:
         with problems.collecting():
-            if _coordinate_part(model, variable) is None:
+            if coordinate_part(model, variable) is None:
                 fields[variable.name] = [_read(model, variable, origin, sources) for origin in variable.origins]
     problems.raise_any()
 
@@ -34,7 +39,7 @@ def bind(model: Model, sources: list[Source]) -> Bound:
     joiner = Joiner(model.indices, every_field, sources)
     for variable in read:
         if variable.stacked and not model.indices[variable.letters[-1]].listed:
-            names = as_labels([origin.variable for origin in variable.origins])
+            names = as_labels(_layer_names(variable))
             joiner.stacked.setdefault(model.indices[variable.letters[-1]].dimension[0], names)
     in_use = {letter for node in model.nodes for letter in node.letters}
     in_use |= {letter for node in model.nodes for expr in node.expressions().values() for letter in expr.mentions}
@@ -85,7 +90,11 @@ def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) ->
     if not sources:
         raise fault(f"`{variable.name}` is read from data, but no data were given", fix="add `--data FILE`")
     if origin.source and origin.source not in (source.name for source in sources):
-        raise fault(f"no source is named `{origin.source}`", fix=f"name one: `--data {origin.source}=FILE`")
+        hints = [
+            suggest(origin.source, (x.name for x in sources if x.name)),
+            f"name one: `--data {origin.source}=FILE`",
+        ]
+        raise fault(f"no source is named `{origin.source}`", fix="\n".join(filter(None, hints)))
     found = locate(origin, sources)
     if len(found) > 1:
         name = found[0][0].name or "runs"
@@ -104,7 +113,7 @@ def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) ->
     return found[0]
 
 
-def _coordinate_part(model: Model, variable: Variable) -> int | None:
+def coordinate_part(model: Model, variable: Variable) -> int | None:
     """For `data lat_c`, which of the index's dimensions is read."""
     if len(variable.letters) != 1 or variable.stacked:
         return None
@@ -113,7 +122,7 @@ def _coordinate_part(model: Model, variable: Variable) -> int | None:
 
 
 def _laid_out(model: Model, variable: Variable, fields: list[Field], joiner: Joiner, bound: Bound) -> np.ndarray:
-    if (part := _coordinate_part(model, variable)) is not None:
+    if (part := coordinate_part(model, variable)) is not None:
         labels = bound.axes[variable.letters[0]].labels(part)
         if isinstance(labels[0], str):
             raise fault(f"`{variable.name}` needs numbers, but the labels are {listing(labels, 4)}", variable.span)
@@ -138,9 +147,11 @@ def _scattered(field: Field, axes: tuple[str, ...], joiner: Joiner, bound: Bound
 def stacking_order(variable: Variable, bound: Bound) -> list[int]:
     """For each label of the last index, which of the stacked variables it takes."""
     letter = variable.letters[-1]
-    axis, names = bound.axes[letter], [origin.variable for origin in variable.origins]
+    axis, names = bound.axes[letter], _layer_names(variable)
     if len(axis.parts) > 1:
         raise fault(f"variables cannot be stacked along `{letter}`", variable.span, "end with a listed index")
+    if len(set(names)) < len(names):
+        raise fault(f"`{variable.name}` stacks `{max(names, key=names.count)}` twice", variable.span)
     codes = [axis.parts[0].position(name) for name in names]
     if set(axis.codes) <= set(codes):
         return [codes.index(code) for code in axis.codes]
@@ -151,6 +162,12 @@ def stacking_order(variable: Variable, bound: Bound) -> list[int]:
         variable.span,
         "stack one variable for each label: either all named as the labels, or none, and then in their order",
     )
+
+
+def _layer_names(variable: Variable) -> list[str]:
+    """The layers of `[had.tas, gis.tas]` go by the names of their sources."""
+    names = [origin.variable for origin in variable.origins]
+    return [x.source if x.source and names.count(x.variable) > 1 else x.variable for x in variable.origins]
 
 
 def _written_values(variable: Variable, bound: Bound) -> np.ndarray:

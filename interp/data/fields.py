@@ -15,7 +15,7 @@ import xarray as xr
 
 from interp.data.labels import Label, Labels, read_labels
 from interp.data.numbers import parse_numbers, read_numbers
-from interp.data.sources import ROW, Source
+from interp.data.sources import BY_POSITION, ROW, Source
 from interp.errors import InterpError, fault, suggest
 from interp.model.indices import Index, listed_labels
 from interp.wording import count, listing, quoted
@@ -70,9 +70,10 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
     exists = reader.labelled(values)
     for index in nested:
         assert index.parent
+        (parent,) = tags[index.parent.letter]
         if index.letter not in tags:
-            tags[index.letter] = [reader.unnamed_members(index, exists, is_plain=len(indices) == 2)]
-        elif tags[index.letter][0].dims != tags[index.parent.letter][0].dims:
+            tags[index.letter] = [reader.unnamed_members(index, parent, exists, is_plain=len(indices) == 2)]
+        elif tags[index.letter][0].dims != parent.dims:
             exists = exists & ~np.isnan(values)
     reader.check_repeats(values, exists)
     return Field(source, str(array.name), values, tags, reader.used, exists, reader.notes)
@@ -112,7 +113,7 @@ class _Reader:
         leftover = [str(dim) for dim, size in self._array.sizes.items() if dim not in covered and size > 1]
         if leftover and not self._source.is_table:
             first = leftover[0]
-            example = read_labels(self._array[first])[1][0]
+            example = read_labels(self._source.labels_along(first))[1][0]
             letter = next((index for index in indices if index.parent), None)
             declare = f"index {letter.letter} = {first} in {letter.parent.letter}" if letter and letter.parent else ""
             raise fault(
@@ -133,29 +134,35 @@ class _Reader:
             exists = exists & (tag.codes >= 0)
         return exists
 
-    def unnamed_members(self, index: Index, exists: np.ndarray, is_plain: bool) -> Tag:
+    def unnamed_members(self, index: Index, parent: Tag, exists: np.ndarray, is_plain: bool) -> Tag:
         """Where the source has no member labels, a model's repeated entries are its members, if nothing says not."""
         cells = self._cells(exists)
         rank = np.zeros(self._array.shape, int)
         rank[exists] = pd.Series(cells).groupby(cells).cumcount().to_numpy()
-        own_axis = self._tags[0].dims[0] if self._tags[0].dims else ROW
-        if rank.any() and own_axis != ROW and own_axis in self._array.coords and own_axis != self._tags[0].name:
+        own_axis = parent.dims[0] if parent.dims and not self._source.is_table else None
+        apart = [tag.name for tag in self._telling_apart(cells, exists)] if rank.any() else []
+        if apart == [own_axis]:
             tag = self._tag(self._array[own_axis])
-        elif rank.any() and (self._telling_apart(cells, exists) or not is_plain):
+        elif apart or (rank.any() and not is_plain and not own_axis):
             raise self._repeated(cells, exists, index)
+        elif rank.any() and own_axis:
+            along = pd.Series(parent.codes.ravel())
+            order = along.groupby(along).cumcount().to_numpy().reshape(parent.codes.shape)
+            tag = Tag(order, list(range(1, order.max() + 2)), by_position=True)
         else:
             tag = Tag(rank, list(range(1, rank.max(initial=0) + 2)), by_position=bool(rank.any()))
         self._tags.append(tag)
         return tag
 
     def check_repeats(self, values: np.ndarray, exists: np.ndarray) -> None:
-        """A long table may repeat a value beside each label of another column. No other repeat is allowed."""
+        """A long table may repeat a value, or leave it empty, beside each label of another column. Nothing else."""
         if math.prod(len(tag.labels) for tag in self._tags) == values.size and all(
             len(tag.labels) == tag.codes.size for tag in self._tags
         ):
             return
+        exists = exists & ~np.isnan(values)
         cells = self._cells(exists)
-        if not pd.Series(cells).duplicated().any():
+        if cells.max(initial=-1) + 1 == len(cells):
             return
         disagree = pd.Series(values[exists]).groupby(cells).transform("nunique").to_numpy() > 1
         if disagree.any():
@@ -165,16 +172,21 @@ class _Reader:
             raise self._repeated(self._cells(exists), exists, None)
 
     def _tag(self, labels: xr.DataArray) -> Tag:
-        unlabelled = labels.name not in self._source.dataset.variables
-        codes, distinct = read_labels(labels + 1 if unlabelled else labels)
+        codes, distinct = read_labels(labels)
         spread = xr.Variable(labels.dims, codes).set_dims(self._array.dims).transpose(*self._array.dims).values
-        return Tag(spread, distinct, str(labels.name), labels.dims, by_position=unlabelled)
+        return Tag(spread, distinct, str(labels.name), labels.dims, by_position=BY_POSITION in labels.attrs)
 
     def _other_labels(self) -> list[xr.DataArray]:
         """The columns or coordinates that label the entries and are not in use."""
         taken = {ROW, self._array.name, *(tag.name for tag in self._tags)}
         if not self._source.is_table:
-            return [labels for name, labels in self._array.coords.items() if name not in taken and labels.ndim]
+            texts = {name: x for name, x in self._source.dataset.data_vars.items() if x.dtype.kind in "OUST"}
+            offered = {**self._array.coords, **texts}
+            return [
+                x
+                for name, x in offered.items()
+                if name not in taken and x.ndim and set(x.dims) <= set(self._array.dims)
+            ]
         columns = [self._source.dataset[name] for name in self._source.names if name not in taken]
         return [column for column in columns if _holds_labels(column)]
 
@@ -195,7 +207,7 @@ class _Reader:
         if not index.names:
             fix = f"name the {kind}: `index {index.letter} = name[...]`; or stack variables: `from [A, B]`"
             return fault(f"{self._what} has no {kind} with the labels of `{index.letter}`", fix=fix)
-        fix = suggest(name, offered or map(str, set(self._array.dims) - {ROW}), "it has")
+        fix = suggest(name, offered or [str(dim) for dim in self._array.dims if dim != ROW], "it has")
         if offered:
             fix += f"\nto use one, write `index {index.letter} = ...` in the spec or with --set"
         return fault(f"{self._what} has no {kind} `{name}`, which `{self._spelling}` runs over", fix=fix)
@@ -223,7 +235,7 @@ class _Reader:
         same = np.flatnonzero(exists)[cells == cells[pd.Series(cells).duplicated().argmax()]]
 
         def label_of(tag: Tag) -> Label:
-            return tag.labels[np.broadcast_to(tag.codes, exists.shape).flat[same[0]]]
+            return tag.labels[np.broadcast_to(tag.codes, exists.shape).flat[same].max()]
 
         who = ", ".join(f"{tag.name} {label_of(tag)}" for tag in self._tags if tag.name) or f"`{self._spelling}`"
         message = f"{self._what} has {count(len(same), 'value')} for {who}"
@@ -231,6 +243,8 @@ class _Reader:
             message += f" ({'lines' if self._source.path else 'rows'} {listing(self._array[ROW].values[same])})"
         if not (apart := self._telling_apart(cells, exists)):
             return fault(message, fix="remove the repeats; if they are runs, give each a `member` label and an index")
+        # The labels of a flat axis differ for every entry, so they say least.
+        apart.sort(key=lambda tag: tag.name in tag.dims)
         column = apart[0].name
         fix = f"choose one, as in `--select '{column}={label_of(apart[0])}'`, or give the spec an index over `{column}`"
         if member and member.parent:

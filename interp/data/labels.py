@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
@@ -17,6 +18,8 @@ from interp.model.indices import number_in
 from interp.wording import count, listing, quoted
 
 Label = str | int | float
+
+_MIDNIGHT = re.compile(r"(?<=\d)[ T]00:00:00(\.0*)?$")
 
 
 class Labels:
@@ -56,13 +59,18 @@ def likeness(label: Label) -> Hashable:
     return number if number.is_integer() else float(np.float32(number))
 
 
+def text_of(value: object) -> str:
+    """Without the padding of a fixed-width field, and with single spaces."""
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return " ".join(text.replace("\0", " ").split())
+
+
 def as_labels(values: Iterable[object]) -> list[Label]:
     """Numbers if all of them are, else text."""
-    texts = [value.decode(errors="replace") if isinstance(value, bytes) else str(value) for value in values]
-    texts = [" ".join(text.split()) for text in texts]
+    texts = [text_of(value) for value in values]
     numbers = [number_in(text) for text in texts]
     if any(number is None for number in numbers):
-        return [text.removesuffix(" 00:00:00") for text in texts]
+        return [_MIDNIGHT.sub("", text) for text in texts]
     return [int(number) if number.is_integer() else number for number in numbers if number is not None]
 
 
@@ -70,11 +78,14 @@ def read_labels(array: xr.DataArray) -> tuple[np.ndarray, list[Label]]:
     """The distinct labels, and the position of each entry's among them: -1 where an entry has none."""
     if " since " in str(array.attrs.get("units", "")):
         # Times count from each file's own origin. Units such as `years since` are no dates, and stay numbers.
-        with contextlib.suppress(ValueError, OverflowError):
+        with contextlib.suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):
             array = xr.decode_cf(xr.Dataset({"time": array.variable.to_base_variable()}))["time"]
-    codes, distinct = pd.factorize(pd.Series(array.values.ravel()))
-    distinct = distinct if array.dtype.kind == "M" else distinct.to_numpy()
-    filled = [place for place, value in enumerate(distinct) if str(value).strip() and value != b""]
+    values = array.values.ravel()
+    codes, distinct = pd.factorize(
+        values.astype(values.dtype.newbyteorder("=")) if values.dtype.byteorder == ">" else values
+    )
+    distinct = pd.Index(distinct) if values.dtype.kind == "M" else distinct
+    filled = [place for place, value in enumerate(distinct) if text_of(value)]
     merged, labels = pd.factorize(np.array(as_labels([distinct[place] for place in filled]), dtype=object))
     recoded = np.full(len(distinct) + 1, -1)
     recoded[filled] = merged

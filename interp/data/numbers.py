@@ -1,14 +1,20 @@
 """A variable's entries as float64, with NaN for those that are absent."""
 
+import contextlib
+import re
+
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from interp.data.labels import text_of
+from interp.data.netcdf import outside_valid_range
 from interp.data.sources import Source
 from interp.errors import fault
 from interp.wording import count
 
-_ABSENT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "--", "–", "—", "**", "***", "****"}
+_ABSENT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "-", "--", "–", "—", "**", "***", "****"}
+_GROUPED_DIGITS = re.compile(r"[-+−]?\d{1,3}([,.'\s]\d{3})+([.,]\d*)?")
 _NETCDF_DEFAULT_FILL = 9.969209968386869e36
 _HUGE_FILLS = np.array([1e20, 1e30, 1e35, 1e36], np.float32)
 _NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999], np.float32)
@@ -24,7 +30,12 @@ def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
         return cells.astype(float), np.zeros(cells.shape, bool)
     if cells.dtype.kind not in "OUST":
         return np.full(cells.shape, np.nan), np.ones(cells.shape, bool)
-    codes, distinct = pd.factorize(cells.ravel().astype(object), use_na_sentinel=False)
+    flat = cells.ravel().astype(object)
+    with contextlib.suppress(ValueError, TypeError):
+        # Python would read `1_2` as 12.
+        if "_" not in "".join(flat):
+            return np.where(flat == "", "nan", flat).astype(float).reshape(cells.shape), np.zeros(cells.shape, bool)
+    codes, distinct = pd.factorize(flat, use_na_sentinel=False)
     parsed = [_number(cell) for cell in distinct]
     numbers = np.array([np.nan if number is None else number for number in parsed], float)
     junk = np.array([number is None for number in parsed], bool)
@@ -39,17 +50,20 @@ def read_numbers(source: Source, array: xr.DataArray, used: np.ndarray) -> np.nd
         (junk & used, "is not a number", "correct it, or leave the cell empty if the value is absent"),
         (np.isinf(numbers), "is infinite", "leave it empty, or NaN, if the value is absent"),
         (_undeclared_fills(numbers), "looks like a fill value", "declare it as `_FillValue`, or leave the cell empty"),
+        (outside_valid_range(array, numbers), "is outside the file's own valid range", "mask it, or correct the range"),
     ):
         if wrong.any():
             first = int(np.argmax(wrong))
             total = f" ({count(int(wrong.sum()), 'such value')})" if wrong.sum() > 1 else ""
             cell = str(array.values.ravel()[first])[:60]
+            if _GROUPED_DIGITS.fullmatch(cell) and junk.any():
+                fix = "write it with a decimal point, and without separators of thousands"
             raise fault(f"`{cell}` in `{array.name}`, at {source.place(array, first)}, {what}{total}", fix=fix)
     return numbers
 
 
 def _number(cell: object) -> float | None:
-    text = str(cell).strip().casefold()
+    text = text_of(cell).casefold()
     if text in _ABSENT:
         return np.nan
     if text in ("true", "false"):

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 import hashlib
+import io
+import itertools
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +18,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from interp.data.labels import Label, Labels, read_labels
+from interp.data import netcdf
+from interp.data.labels import Label, as_labels
+from interp.data.selection import selected
 from interp.data.tables import read_table
 from interp.errors import Problems, fault, suggest
 from interp.model.names import canonical
@@ -23,7 +28,9 @@ from interp.wording import quoted
 
 ROW = "row of the table"
 SYNTHETIC = "Synthetic data, simulated by interp. Not the output of any climate model."
-_NETCDF_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+BY_POSITION = "numbered by interp"
+"""The attribute of labels that the source does not have."""
+_ARCHIVE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 
 Item: TypeAlias = str | os.PathLike | xr.Dataset | xr.DataArray | pd.DataFrame | pd.Series
 Data: TypeAlias = Item | Mapping[str, Item] | Sequence[Item | tuple[str, Item]] | None
@@ -39,6 +46,9 @@ class Source:
     dataset: xr.Dataset
     path: Path | None = None
     is_synthetic: bool = False
+    text_checksum: str = ""
+    """Taken as a table is read, since a pipe can be read only once."""
+    close_file: Callable[[], None] | None = None
 
     @property
     def is_table(self) -> bool:
@@ -50,28 +60,41 @@ class Source:
 
     def find(self, wanted: str) -> xr.DataArray | None:
         """The variable, column or dimension of this name, in any letter case where that is unambiguous."""
-        names = list(dict.fromkeys([*self.names, *map(str, self.dataset.dims)]))
-        for fold in (str, canonical, lambda name: canonical(name).strip().casefold()):
-            matches = [name for name in names if fold(name) == fold(wanted)]
-            if len(matches) > 1:
-                raise fault(f"`{wanted}` could be {quoted(matches, last='or')} in {self.title}", fix="spell it exactly")
-            if matches:
-                if self.dataset[matches[0]].attrs.get("repeated"):
-                    raise fault(f"{self.title} has more than one column `{matches[0]}`", fix="rename or remove one")
-                return self.dataset[matches[0]]
+        dims = [str(dim) for dim in self.dataset.dims]
+        for names in (self.names, dims):
+            for fold in (str, canonical, lambda name: canonical(name).strip().casefold()):
+                matches = [name for name in names if fold(name) == fold(wanted)]
+                if len(matches) > 1:
+                    message = f"`{wanted}` could be {quoted(matches, last='or')} in {self.title}"
+                    raise fault(message, fix="spell it exactly")
+                if matches and names is dims:
+                    return self.labels_along(matches[0])
+                if matches:
+                    if self.dataset[matches[0]].attrs.get("repeated"):
+                        raise fault(f"{self.title} has more than one column `{matches[0]}`", fix="rename or remove one")
+                    return self.dataset[matches[0]]
         return None
+
+    def labels_along(self, dim: Hashable) -> xr.DataArray:
+        """A dimension without a coordinate is numbered from 1."""
+        if dim in self.dataset.variables:
+            return self.dataset[dim]
+        return xr.DataArray(np.arange(1, self.dataset.sizes[dim] + 1), dims=[dim], name=dim, attrs={BY_POSITION: True})
 
     def place(self, array: xr.DataArray, position: int) -> str:
         """Where an entry is, for a message."""
         if self.is_table:
             return f"{'line' if self.path else 'row'} {array[ROW].values[position]} of {self.title}"
         indices = np.unravel_index(position, array.shape)
-        where = ", ".join(f"{dim}={array[dim].values[i]}" for dim, i in zip(array.dims, indices, strict=True))
+        labels = as_labels(self.labels_along(dim).values[i] for dim, i in zip(array.dims, indices, strict=True))
+        where = ", ".join(f"{dim}={label}" for dim, label in zip(array.dims, labels, strict=True))
         return f"{self.title} ({where})" if where else self.title
 
     @cached_property
     def checksum(self) -> str:
         """SHA-256 of the file, or of the names and values of an object in memory."""
+        if self.text_checksum:
+            return self.text_checksum
         if self.path:
             with self.path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
@@ -98,13 +121,26 @@ def open_sources(data: Data, select: Selection | None = None) -> list[Source]:
             if name and name in (source.name for source in sources):
                 raise fault(f"two sources are named `{name}`", fix="give each its own name")
             source = _open(name, content)
-            taken = sum(other.title.startswith(source.title) for other in sources)
-            sources.append(dataclasses.replace(source, title=f"{source.title} ({taken + 1})") if taken else source)
+            titles = (f"{source.title} ({number})" if number > 1 else source.title for number in itertools.count(1))
+            title = next(each for each in titles if each not in (other.title for other in sources))
+            sources.append(dataclasses.replace(source, title=title))
     problems.raise_any()
-    for dimension, labels in (select or {}).items():
-        wanted = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
-        sources = _selected(sources, dimension, wanted)
+    with closing(sources):
+        for dimension, labels in (select or {}).items():
+            wanted = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else labels
+            sources = selected(sources, dimension, [label for each in wanted for label in as_labels([each])])
     return sources
+
+
+@contextmanager
+def closing(sources: list[Source]) -> Iterator[None]:
+    """Around anything that reads values: a netCDF file that stays open can be neither rewritten nor read afresh."""
+    try:
+        yield
+    finally:
+        for source in sources:
+            if source.close_file:
+                source.close_file()
 
 
 def _open(name: str | None, content: Item) -> Source:
@@ -112,30 +148,37 @@ def _open(name: str | None, content: Item) -> Source:
         return _open_file(name, Path(content).expanduser())
     title = f"the {type(content).__name__}" + (f" `{name}`" if name else "")
     if isinstance(content, xr.DataArray | pd.Series):
-        variable = content.name or name
-        if variable is None:
+        variable = content.name if isinstance(content.name, str) else name
+        if not variable:
             raise fault(f"{title} has no name", fix="name it, as in `data={'ECS': values}`")
-        content = content.to_frame(variable) if isinstance(content, pd.Series) else content.to_dataset(name=variable)
+        if isinstance(content, pd.Series):
+            content = content.to_frame(variable)
+        else:
+            content = content.coords.to_dataset() if variable in content.coords else content.to_dataset(name=variable)
     if isinstance(content, pd.DataFrame):
-        named = [level for level in content.index.names if level is not None and level not in content.columns]
-        return Source(
-            name, title, _as_dataset((content.reset_index(named) if named else content).reset_index(drop=True))
-        )
+        return Source(name, title, _as_dataset(_with_index_as_columns(content, title)))
     if not isinstance(content, xr.Dataset):
         raise fault(f"{title} cannot be used as data", fix="pass a path, or an xarray or pandas object")
     stacked = [dim for dim, index in content.indexes.items() if dim in content.dims and index.nlevels > 1]
     dataset = content.reset_index(stacked) if stacked else content
-    return Source(name, title, dataset, is_synthetic=content.attrs.get("source") == SYNTHETIC)
+    dataset = dataset.rename({key: str(key) for key in dataset.variables if not isinstance(key, str)})
+    return Source(name, title, netcdf.decoded(dataset), is_synthetic=_says_synthetic(dataset))
 
 
 def _open_file(name: str | None, path: Path) -> Source:
+    if path.is_dir():
+        raise fault(f"{path} is a folder", fix="give a netCDF or CSV file; a Zarr store must be saved as netCDF first")
     try:
         with path.open("rb") as file:
             start = file.read(4)
-        if start in _NETCDF_SIGNATURES:
-            dataset = xr.open_dataset(path, engine="netcdf4", decode_times=False, decode_timedelta=False)
-            return Source(name, str(path), dataset, path, dataset.attrs.get("source") == SYNTHETIC)
-        text = path.read_text(encoding="utf-8-sig")
+            if start in netcdf.SIGNATURES:
+                dataset, close = netcdf.open_netcdf(path, is_classic=start in netcdf.CLASSIC_SIGNATURES)
+                return Source(name, str(path), dataset, path, _says_synthetic(dataset), close_file=close)
+            if start.startswith(_ARCHIVE_SIGNATURES):
+                fix = "save the sheet as CSV, or unpack the file"
+                raise fault(f"{path} is a spreadsheet or a compressed file, which interp does not read", fix=fix)
+            content = start + file.read()
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except FileNotFoundError:
         nearby = (str(other) for other in path.parent.glob("*"))
         raise fault(f"there is no data file `{path}`", fix=suggest(str(path), nearby)) from None
@@ -143,38 +186,28 @@ def _open_file(name: str | None, path: Path) -> Source:
         raise fault(f"{path} is neither netCDF nor UTF-8 text", fix="save a table as CSV, in UTF-8") from None
     except (OSError, ValueError) as error:
         raise fault(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-    return Source(name, str(path), _as_dataset(read_table(text, str(path))), path, text.startswith(f"# {SYNTHETIC}"))
+    dataset, checksum = _as_dataset(read_table(text, str(path))), hashlib.sha256(content).hexdigest()
+    return Source(name, str(path), dataset, path, text.startswith(f"# {SYNTHETIC}"), checksum)
+
+
+def _says_synthetic(dataset: xr.Dataset) -> bool:
+    return str(dataset.attrs.get("source")) == SYNTHETIC
+
+
+def _with_index_as_columns(frame: pd.DataFrame, title: str) -> pd.DataFrame:
+    if frame.empty:
+        raise fault(f"{title} is empty")
+    if frame.index.names == [None] and not pd.api.types.is_numeric_dtype(frame.index):
+        frame = frame.rename_axis("index")
+    named = [level for level in frame.index.names if level is not None and level not in frame.columns]
+    return (frame.reset_index(named) if named else frame).reset_index(drop=True)
 
 
 def _as_dataset(table: pd.DataFrame) -> xr.Dataset:
     repeated = set(table.columns[table.columns.duplicated()])
-    columns = {str(name): (ROW, column.to_numpy(), {"repeated": name in repeated}) for name, column in table.items()}
+    columns = {
+        # Without `fastpath`, xarray inspects every cell of text for dates.
+        str(name): xr.Variable(ROW, column.to_numpy(), {"repeated": name in repeated}, fastpath=True)
+        for name, column in table.items()
+    }
     return xr.Dataset(columns, coords={ROW: table.index.to_numpy()})
-
-
-def _selected(sources: list[Source], dimension: str, wanted: list[Label]) -> list[Source]:
-    """Each source that has this dimension, cut down to these labels."""
-    chosen, offered = [], list[Label]()
-    for source in sources:
-        array = source.find(dimension)
-        if array is None or array.ndim > 1:
-            chosen.append(source)
-            continue
-        codes, labels = read_labels(array)
-        offered += labels
-        lookup = Labels(labels)
-        keep = np.isin(codes, [position for label in wanted if (position := lookup.position(label)) is not None])
-        if not keep.any():
-            fix = suggest(str(wanted[0]), map(str, labels), "it has")
-            raise fault(f"--select: {source.title} has no {dimension} {quoted(wanted, last='or')}", fix=fix)
-        dataset = source.dataset.isel({array.dims[0]: np.flatnonzero(keep)}) if array.ndim else source.dataset
-        chosen.append(dataclasses.replace(source, dataset=dataset))
-    if not offered:
-        known = [name for source in sources for name in (source.names if source.is_table else source.dataset.dims)]
-        fix = suggest(dimension, map(str, known), "there are")
-        raise fault(f"--select: the data have no dimension or column `{dimension}`", fix=fix)
-    for label in wanted:
-        if not any(Labels([each]).position(label) == 0 for each in offered):
-            fix = suggest(str(label), map(str, offered), "there are")
-            raise fault(f"--select: the data have no {dimension} `{label}`", fix=fix)
-    return chosen
