@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,15 @@ from interp.compile.validate import compute_checked
 from interp.data.bind import bind, stacking_order
 from interp.data.bound import Bound
 from interp.data.labelled import safe_name, unfolded
-from interp.data.sources import SYNTHETIC, Source, open_sources
+from interp.data.sources import SYNTHETIC, Source, closing, open_sources
 from interp.errors import InterpError, fault
 from interp.infer.engine import infer
 from interp.model import names
-from interp.model.model import Model
+from interp.model.model import Model, Variable
 from interp.output import check_writable, replacing
 from interp.progress import silent
 from interp.simulate.forward import forward_model, observed_names
+from interp.simulate.table import long_table
 from interp.simulate.template import Sizes, with_templates
 
 
@@ -37,8 +39,8 @@ class Simulation:
     notes: tuple[str, ...] = ()
 
     def to_csv(self) -> str:
-        data = self.data if self.data.dims else self.data.expand_dims(row=[1])
-        return f"# {SYNTHETIC}\n{data.to_dataframe().dropna(how='all').to_csv(index=bool(self.data.dims))}"
+        table = long_table(self.data).to_csv(index=False, lineterminator="\n")
+        return f"# {SYNTHETIC}\n{table}"
 
     def to_dict(self) -> dict[str, Any]:
         """What `simulate --json` prints. An absent value is None."""
@@ -69,7 +71,8 @@ class Simulation:
 
 def simulate(model: Model, sources: list[Source], sizes: Sizes, seed: int) -> Simulation:
     forward, simulated = forward_model(model), observed_names(model)
-    bound = bind(model, with_templates(model, simulated, sources, sizes))
+    with closing(sources):
+        bound = bind(model, with_templates(model, simulated, sources, sizes))
     keeps = tuple(keep for keep in model.keeps if forward.is_known(keep.condition))
     bound = apply_keeps(dataclasses.replace(model, keeps=keeps), bound)
     given = {name: values for name, values in bound.arrays.items() if name not in simulated}
@@ -77,30 +80,67 @@ def simulate(model: Model, sources: list[Source], sizes: Sizes, seed: int) -> Si
     compute_checked(known, list(forward.variables))
     drawn = {name: x[0, 0] for name, x in infer(known, "auto", 2, np.random.default_rng(seed), silent).values.items()}
 
-    data, truth, notes = list[xr.DataArray](), list[xr.DataArray](), list[str]()
+    made, copied, truth = list[xr.DataArray](), list[tuple[str | None, xr.DataArray]](), list[xr.DataArray]()
+    notes = []
     for name, variable in model.variables.items():
         if name not in drawn and not variable.origins:
             continue
         now = forward.variables[name]
         values = drawn[name] if name in drawn else bound.arrays[name]
         values = values.transpose([forward.axes(now).index(x) for x in model.indices.axes(now.letters)])
-        axes = model.indices.axes(variable.letters)
         if name in bound.arrays:
             values = np.where(np.isnan(bound.arrays[name]), np.nan, values)
-        if variable.stacked:
-            layers = enumerate(stacking_order(variable, bound))
-            data += (_array(variable.origins[k].variable, values[..., i], axes[:-1], bound) for i, k in layers)
-        elif variable.origins or name in simulated:
-            called = variable.origins[0].variable if variable.origins else names.split(name, model.indices)[0]
-            data.append(_array(called, values, axes, bound))
-            if not variable.origins:
-                notes.append(f"to fit the simulated `{name}`, add `--set 'data {name} from {called}'`")
+        axes = model.indices.axes(variable.letters)
+        if variable.origins and name in simulated:
+            made += (array for _, array in _as_read(variable, values, axes, bound))
+        elif variable.origins:
+            copied += _as_read(variable, values, axes, bound)
+        elif name in simulated:
+            called = names.split(name, model.indices)[0]
+            made.append(_array(called, values, axes, bound))
+            notes.append(f"to fit the simulated `{name}`, add `--set 'data {name} from {called}'`")
         else:
             truth.append(_array(name, values, axes, bound))
+
+    # As `cmip.tas` and `obs.tas` cannot share a file, the one that is not simulated stays in its own.
+    clashing = {source for source, array in copied if source and array.name in (each.name for each in made)}
+    data = _merged([*made, *(array for source, array in copied if source not in clashing)])
+    notes += _naming_notes(model, clashing)
     if any(each.is_assessment for each in model.evidence):
         notes.append("`assess` statements play no part in a simulation")
     attrs = {"source": SYNTHETIC, "title": model.title, "seed": seed}
-    return Simulation(_merged(data).assign_attrs(attrs), _merged(truth), tuple(notes))
+    return Simulation(_with_every_label(data, bound).assign_attrs(attrs), _merged(truth), tuple(notes))
+
+
+def _as_read(
+    variable: Variable, values: np.ndarray, axes: tuple[str, ...], bound: Bound
+) -> list[tuple[str | None, xr.DataArray]]:
+    """The arrays that this variable is read from, each with the name of its source."""
+    layers = [(variable.origins[0], values)]
+    if variable.stacked:
+        layers = [(variable.origins[k], values[..., i]) for i, k in enumerate(stacking_order(variable, bound))]
+        axes = axes[:-1]
+    return [(origin.source, _array(origin.variable, layer, axes, bound)) for origin, layer in layers]
+
+
+def _naming_notes(model: Model, left_out: set[str]) -> list[str]:
+    named = {origin.source for variable in model.variables.values() for origin in variable.origins if origin.source}
+    options = [f"--data {name}={'ITS_OWN_FILE' if name in left_out else 'THIS_FILE'}" for name in sorted(named)]
+    return [f"to fit these data, name the sources: `{' '.join(options)}`"] if named else []
+
+
+def _with_every_label(data: xr.Dataset, bound: Bound) -> xr.Dataset:
+    """With the labels that only unknowns run over too, since a fit takes those from the data."""
+    wanted: dict[str, list] = defaultdict(list)
+    for letter, axis in bound.axes.items():
+        if len(axis) and not bound.indices[letter].parent:
+            for part, name in enumerate(bound.indices[letter].names):
+                wanted[name] += axis.labels(part)
+    for name, labels in wanted.items():
+        every = xr.Dataset(coords={name: list(dict.fromkeys(labels))})
+        if name not in data.data_vars:
+            data = xr.merge([data, every], join="outer", compat="no_conflicts")
+    return data
 
 
 def _array(name: str, values: np.ndarray, axes: tuple[str, ...], bound: Bound) -> xr.DataArray:
@@ -129,5 +169,4 @@ def _is_synthetic(path: Path) -> bool:
         (source,) = open_sources(path)
     except InterpError:
         return False
-    with source.dataset:
-        return source.is_synthetic
+    return source.is_synthetic
