@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import builtins
+import dataclasses
 import keyword
 import math
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
@@ -44,14 +47,15 @@ class Emitter:
         self.layouts: dict[str, Layout] = {}
         """By identifier: every layout argument that the emitted code uses."""
         self._identifiers: dict[Hashable, str] = {}
-        self._taken = reserved_names() | set(keyword.kwlist) | {"dict", "model", "prepare"}
+        self._taken = reserved_names() | {*keyword.kwlist, *vars(builtins), "model", "prepare"}
         for name in model.variables:
             self.identifier(name, name)
 
     def identifier(self, key: Hashable, wanted: str = "") -> str:
         """The Python name of a variable, or of anything else that has been given one."""
         if key not in self._identifiers:
-            name = re.sub(r"[^A-Za-z0-9_Α-ΡΣ-Ωα-ωµϑϕϱϵ]", "_", wanted)
+            # Python reads identifiers in this normal form, so that `ϕ` is `φ`.
+            name = re.sub(r"[^A-Za-z0-9_Α-ΡΣ-Ωα-ω]", "_", unicodedata.normalize("NFKC", wanted))
             while name in self._taken:
                 name += "_"
             self._taken.add(name)
@@ -143,6 +147,8 @@ class Emitter:
         return code
 
     def _number(self, expr: Expr) -> Code:
+        if isinstance(expr, ex.Deferred):
+            expr = ex.Constant(expr.compute())
         value = constant_value(expr, self.model.constants)
         # Python's own arithmetic would raise an exception where JAX's gives inf or NaN.
         if value is not None and (isinstance(expr, ex.Constant) or ex.is_condition(expr) or not math.isfinite(value)):
@@ -221,7 +227,11 @@ class Emitter:
         number = self._number if self.model.is_known(expr) else self._filled
         if (root := self._root_of_square(expr)) is not None:
             return number(root)
-        codes = [(self._condition if i in function.conditions else number)(x) for i, x in enumerate(expr.operands)]
+        operands = expr.operands
+        if function.name == "if":
+            test, then, otherwise = operands
+            operands = test, self._guarded(then, test), self._guarded(otherwise, negation(test))
+        codes = [(self._condition if i in function.conditions else number)(x) for i, x in enumerate(operands)]
         if function.name == "^" and re.fullmatch(r"\d{1,2}\.0", codes[1].text):
             codes[1] = Code(codes[1].text[:-2])
         frame = self._frame(expr.free, codes)
@@ -232,6 +242,21 @@ class Emitter:
         right = SIGN if function.precedence == POWER else function.precedence + 1
         texts = [code.within(right if place else left) for place, code in enumerate(codes)]
         return Code(function.code.format(*texts), frame, function.precedence)
+
+    def _guarded(self, expr: Expr, used: Expr) -> Expr:
+        """The same value where it is used. Elsewhere the data count as 1: an unused 0/0 would spoil the gradient."""
+        known = self.model.is_known
+
+        def guard(part: Expr) -> Expr:
+            if known(part):
+                return (
+                    part if constant_value(part, self.model.constants) is not None else ex.apply("if", used, part, ONE)
+                )
+            is_arithmetic = isinstance(part, ex.Apply) and not ex.is_condition(part)
+            return dataclasses.replace(part, operands=tuple(map(guard, part.operands))) if is_arithmetic else part
+
+        can_fail = any(ex.applies(part, "/", "log", "sqrt", "^") for part in expr.walk())
+        return guard(expr) if can_fail and used != TRUE and known(used) and not known(expr) else expr
 
     def _root_of_square(self, expr: ex.Apply) -> Expr | None:
         """`sigma` for `sqrt(sigma^2)`, where it cannot be negative."""
@@ -248,7 +273,7 @@ class Emitter:
     def _reduction(self, expr: ex.Reduce) -> Code:
         value, where, weights, *further = expr.operands
         number = self._number if self.model.is_known(expr) else self._filled
-        codes = [number(value), self._condition(where), number(weights), *map(number, further)]
+        codes = [number(self._guarded(value, where)), self._condition(where), number(weights), *map(number, further)]
         frame = self._frame(expr.free | set(expr.over), codes)
         # To reduce over members alone, the runs are laid out model by model.
         ragged = [x for x in expr.over if self._indices.parent(x) and self._indices.parent(x) not in expr.over]

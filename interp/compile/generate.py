@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from interp.compile.emit import Emitter
 from interp.compile.helpers import helpers_for, imports_for
 from interp.compile.layout import Layout
+from interp.compile.quoting import comment_text, docstring_text, literal
 from interp.model.expressions import FALSE
 from interp.model.model import Evidence, Model, Variable
 
@@ -47,7 +48,8 @@ def generate(model: Model) -> Program:
         used = {node.id for node in ast.walk(ast.parse("\n".join(lines))) if isinstance(node, ast.Name)}
         own = model.upstream(variables[name] for name in used & constants)
         needed = [name for name in (*variables, *emitter.layouts) if name in used - constants - exclude]
-        return [*(line for name in own for line in definition(emitter, model.variables[name])), *lines], tuple(needed)
+        leading = [line for name in own for line in definition(emitter, model.variables[name])]
+        return [*leading, *[""] * bool(leading and lines[0]), *lines], tuple(needed)
 
     def described(names: tuple[str, ...]) -> list[str]:
         return [f"{name}: {_meaning(name, variables, emitter)}" for name in names]
@@ -76,7 +78,7 @@ def definition(emitter: Emitter, variable: Variable) -> list[str]:
     assert variable.definition
     value = emitter.array(variable.definition, model.axes(variable))
     if not variable.start:
-        return [f"{name} = {value}{_comment(variable)}"]
+        return _commented([f"{name} = {value}"], variable)
     update = emitter.identifier(("update", name), f"update_{name}")
     cycle = [
         line for other in model.cycle_through(variable.name) for line in definition(emitter, model.variables[other])
@@ -86,8 +88,15 @@ def definition(emitter: Emitter, variable: Variable) -> list[str]:
         f"def {update}({name}):",
         *_indented([*cycle, f"return {value}"]),
         "",
-        f"{name} = fixed_point({update}, {emitter.array(variable.start, model.axes(variable))}){_comment(variable)}",
+        *_commented(
+            [f"{name} = fixed_point({update}, {emitter.array(variable.start, model.axes(variable))})"], variable
+        ),
     ]
+
+
+def site_of(model: Model, name: str) -> str:
+    """The site that records a variable's value. The name of observed data is taken by its likelihood."""
+    return f"value of {name}" if any(evidence.name == name for evidence in model.evidence) else name
 
 
 def _model_lines(emitter: Emitter) -> list[str]:
@@ -99,7 +108,10 @@ def _model_lines(emitter: Emitter) -> list[str]:
         [line for each in unknowns if each.name in needed for line in _unknown(emitter, each)],
         [line for evidence in model.evidence for line in _evidence(emitter, evidence)],
         [line for each in unknowns if each.name not in needed for line in _unknown(emitter, each)],
-        [f"numpyro.deterministic({_quoted(name)}, {emitter.identifier(name)})" for name in known_targets],
+        [
+            f"numpyro.deterministic({literal(site_of(model, name))}, {emitter.identifier(name)})"
+            for name in known_targets
+        ],
     ]
     return [line for paragraph in paragraphs if paragraph for line in ("", *paragraph)][1:] or ["pass"]
 
@@ -112,54 +124,50 @@ def _unknown(emitter: Emitter, variable: Variable) -> list[str]:
         assert variable.definition
         primitive, value = "deterministic", emitter.array(variable.definition, axes)
     head = f"{emitter.identifier(variable.name)} = numpyro.{primitive}"
-    return _call(head, [_quoted(variable.name), value], _comment(variable))
+    return _commented(_call(head, [literal(variable.name), value]), variable)
 
 
 def _evidence(emitter: Emitter, evidence: Evidence) -> list[str]:
     axes, law = emitter.model.axes(evidence), evidence.law
-    name, value = _quoted(evidence.name), emitter.array(evidence.value, axes)
+    name, value = literal(evidence.name), emitter.array(evidence.value, axes)
     may_be_absent = not evidence.is_assessment and emitter.absence.absent(evidence.value) != FALSE
     if may_be_absent and not law.over:
-        return _call("observe", [name, emitter.law(law, axes), value], _comment(evidence))
+        return _commented(_call("observe", [name, emitter.law(law, axes), value]), evidence)
     if may_be_absent and law.family.gaussian:
         arguments = [name, emitter.law(law, axes, observed=value), f"obs=jnp.nan_to_num({value})"]
     else:
         arguments = [name, emitter.law(law, axes), f"obs={value}"]
-    return _call("numpyro.sample", arguments, _comment(evidence))
+    return _commented(_call("numpyro.sample", arguments), evidence)
 
 
 def _meaning(name: str, variables: dict[str, str], emitter: Emitter) -> str:
     if name in emitter.layouts:
         return emitter.layouts[name].meaning
     variable, indices = emitter.model.variables[variables[name]], emitter.model.indices
-    axes = ["run" if indices.parent(x) else repr(indices[x].noun)[1:-1] for x in emitter.model.axes(variable)]
+    axes = ["run" if indices.parent(x) else indices[x].noun for x in emitter.model.axes(variable)]
     shape = f"an array over {', '.join(axes)}" if axes else "a number"
     return f"{shape}; NaN where absent" if variable.origins else shape
 
 
 def _function(name: str, arguments: tuple[str, ...], purpose: str, notes: list[str], body: list[str]) -> str:
     head = _call(f"def {name}", list(arguments))
-    # Inside the docstring, a quote or backslash from a label must stay text.
-    escaped = [note.replace("\\", "\\\\").replace('"', '\\"') for note in notes]
+    escaped = [docstring_text(note) for note in notes]
     docstring = [f'"""{purpose}', "", *escaped, '"""'] if notes else [f'"""{purpose}"""']
     return "\n".join([*head[:-1], f"{head[-1]}:", *_indented([*docstring, *body])])
 
 
-def _call(head: str, arguments: list[str], comment: str = "") -> list[str]:
+def _call(head: str, arguments: list[str]) -> list[str]:
     line = f"{head}({', '.join(arguments)})"
-    if len(line) <= WIDTH:
-        return [line + comment]
-    return [f"{head}({comment}", *_indented([f"{argument}," for argument in arguments]), ")"]
+    return [line] if len(line) <= WIDTH else [f"{head}(", *_indented([f"{each}," for each in arguments]), ")"]
 
 
 def _indented(lines: list[str]) -> list[str]:
     return [textwrap.indent(line, "    ") for line in lines]
 
 
-def _quoted(text: str) -> str:
-    literal = repr(text)
-    return literal if '"' in text or "'" in text else f'"{literal[1:-1]}"'
-
-
-def _comment(node: Variable | Evidence) -> str:
-    return f"  # {node.description!r}" if node.description else ""
+def _commented(lines: list[str], node: Variable | Evidence) -> list[str]:
+    """The description goes beside the statement if it fits, else above it."""
+    text = comment_text(node.description)
+    if text and len(lines) == 1 and len(beside := f"{lines[0]}  # {text}") <= WIDTH:
+        return [beside]
+    return [*(f"# {line}" for line in textwrap.wrap(text, WIDTH - 2)), *lines]

@@ -36,5 +36,9 @@ def apply_keeps(model: Model, bound: Bound) -> Bound:
     kept = bound.without(model, dropped)
     for letter, axis in kept.axes.items():
         if len(bound.axes[letter]) and not len(axis):
-            raise fault(f"`keep` leaves no {model.indices[letter].noun} for the index `{letter}`", model.keeps[0].span)
+            index = model.indices[letter]
+            culprit = next(
+                (k for k in model.keeps if model.indices[k.name].dimension == index.dimension), model.keeps[0]
+            )
+            raise fault(f"`keep` leaves no {index.noun} for the index `{letter}`", culprit.span, "loosen the condition")
     return kept

@@ -24,7 +24,7 @@ class Layout:
 
 
 def size(index: Index) -> Layout:
-    what = f"runs: {index.noun}s of all {index.parent.noun}s" if index.parent else f"labels of {index.noun}"
+    what = f"runs: {index.noun}s of all {index.parent.noun}s" if index.parent else f"labels along {index.noun}"
     return Layout(f"size_{index.letter}", f"the number of {what}", lambda bound: len(bound.axes[index.letter]), True)
 
 

@@ -7,18 +7,21 @@ import textwrap
 
 import numpy as np
 
-from interp.compile.generate import WIDTH, Program, generate
+from interp.compile.generate import WIDTH, Program, generate, site_of
 from interp.compile.known import Known
 from interp.compile.plan import plan_as_written
+from interp.compile.quoting import docstring_text, literal
 from interp.compile.reported import reported
 from interp.model.model import Model
 
-_WITHOUT_DATA = '''"""A NumPyro model, written by interp from a spec. It does not need interp.
+_WITHOUT_DATA = '''"""{title}A NumPyro model, written by interp from a spec. It does not need interp.
 
-Call `numpyro.enable_x64()`, then `{call}` with the arguments that `{entry}` lists.
+Call `numpyro.enable_x64()`, then `fit(...)` with the arguments that `{entry}` lists.
 Compiled with `--data`, this file would hold the data and run by itself.
 """'''
-_WITH_DATA = '''"""A NumPyro model with its data, written by interp from a spec. Run it with Python alone."""'''
+_WITH_DATA = (
+    '''"""{title}A NumPyro model with its data, written by interp from a spec. Run it with Python alone.\n"""'''
+)
 
 
 def write_script(model: Model, known: Known | None) -> str:
@@ -26,17 +29,17 @@ def write_script(model: Model, known: Known | None) -> str:
     sampler = "sample_posterior" if plan_as_written(model).sampled else "sample_prior"
     data = "prepare(**data)" if program.has_prepare else "data"
     fit = f"def fit(**data):\n    return {sampler}(model, {data})"
-    title = f"\n\n# {model.title!r}" if model.title else ""
+    title = f"{docstring_text(model.title)}\n\n" if model.title else ""
     if not known:
-        header = _WITHOUT_DATA.format(call="fit(...)", entry="prepare" if program.has_prepare else "model")
-        return f"{header}{title}\n\n{program.module(fit)}"
+        header = _WITHOUT_DATA.format(title=title, entry="prepare" if program.has_prepare else "model")
+        return f"{header}\n\n{program.module(fit)}"
     main = [
         'if __name__ == "__main__":',
         "    numpyro.set_host_device_count(4)",
         "    numpyro.enable_x64()",
         "    print_summary(fit(**DATA), REPORTED)",
     ]
-    return f"{_WITH_DATA}{title}\n\n{program.module(fit, _tables(program, known), chr(10).join(main))}"
+    return f"{_WITH_DATA.format(title=title)}\n\n{program.module(fit, _tables(program, known), chr(10).join(main))}"
 
 
 def argument_values(program: Program, names: tuple[str, ...], known: Known) -> dict[str, np.ndarray | int]:
@@ -48,10 +51,14 @@ def argument_values(program: Program, names: tuple[str, ...], known: Known) -> d
 
 def _tables(program: Program, known: Known) -> str:
     values = argument_values(program, program.inputs, known)
-    data = [f"{name!r}: {_literal(value)}," for name, value in values.items()]
-    rows = [f"{key!r}: {(x.variable, at)!r}," for x in reported(known) for key, at in x.entries(known).items()]
+    data = [f"{literal(name)}: {_numbers(value)}," for name, value in values.items()]
+    rows = [
+        f"{literal(key)}: ({literal(site_of(known.model, each.variable))}, {position}),"
+        for each in reported(known)
+        for key, position in each.entries(known).items()
+    ]
     labels = [
-        f"{letter!r}: {_wrapped([repr(name) for name in axis.names()])},"
+        f"{literal(letter)}: {_wrapped([literal(name) for name in axis.names()])},"
         for letter, axis in known.bound.axes.items()
         if len(axis.parts) == 1 or (known.model.indices.parent(letter) and axis.parts)
     ]
@@ -65,7 +72,7 @@ def _tables(program: Program, known: Known) -> str:
     )
 
 
-def _literal(value: np.ndarray | int) -> str:
+def _numbers(value: np.ndarray | int) -> str:
     if isinstance(value, int):
         return repr(value)
     numbers = [re.sub("nan|inf", r"np.\g<0>", repr(number)) for number in value.ravel().tolist()]

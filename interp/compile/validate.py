@@ -6,7 +6,7 @@ import numpy as np
 
 from interp.compile.absence import both, negation, renamed
 from interp.compile.known import Known
-from interp.errors import Problems, Span, fault
+from interp.errors import InterpError, Problems, Span, fault
 from interp.model import expressions as ex
 from interp.model.expressions import TRUE, Expr
 from interp.model.model import Evidence, Node
@@ -14,13 +14,24 @@ from interp.model.supports import requirements, support_of
 
 
 def compute_checked(known: Known, names: list[str] | frozenset[str]) -> None:
-    """Evaluate these variables. Stops at the first fault, since later ones would follow from it."""
-    for name in known.compute(names):
-        variable = known.model.variables[name]
-        if not variable.start:
-            check_arithmetic(known, variable)
-        if variable.law:
-            _check_parameters(known, variable, variable.law, TRUE)
+    """Evaluate these variables. What reads a faulty one is not checked, since its faults would follow."""
+    problems, spoilt = Problems(), set[str]()
+    try:
+        for name in known.compute(names):
+            variable = known.model.variables[name]
+            is_downstream = not spoilt.isdisjoint(variable.reads)
+            spoilt.add(name)
+            if not is_downstream:
+                with problems.collecting():
+                    if not variable.start:
+                        check_arithmetic(known, variable)
+                    if variable.law:
+                        _check_parameters(known, variable, variable.law, TRUE)
+                    spoilt.remove(name)
+    except InterpError:
+        if not problems.found:
+            raise
+    problems.raise_any()
 
 
 def validate(known: Known) -> None:
@@ -32,6 +43,7 @@ def validate(known: Known) -> None:
     for target in model.targets:
         with problems.collecting():
             refuse_absent(known, target.value, TRUE, f"the target `{target.name}`", target.span)
+            _refuse_infinite(known, target.value, f"the target `{target.name}`", target.span)
     problems.raise_any()
 
 
@@ -65,7 +77,18 @@ def refuse_absent(known: Known, expr: Expr, relevant: Expr, what: str, span: Spa
         if others and model.indices.parent(others[0]):
             letter, test = others[0], f"present({first.name})" if len(others) == 1 else "..."
         fix = f"drop those labels with `keep {letter} where {test}`, or leave them out of a reduction with `where=`"
+    if ex.is_condition(expr):
+        fix = f"test for it first: `present({first.name}) and ...`"
     raise fault(f"an absent value reaches {what}{bound.describe(axes, reached)}: {'; '.join(causes)}", span, fix)
+
+
+def _refuse_infinite(known: Known, expr: Expr, what: str, span: Span | None) -> None:
+    if not known.model.is_known(expr):
+        return
+    axes = known.axes_of(expr)
+    if (infinite := np.isinf(known.array(expr, axes))).any():
+        fix = "look for a division by 0, the log of 0, or an overflow"
+        raise fault(f"{what} is infinite{known.bound.describe(axes, infinite)}", span, fix)
 
 
 def _refuse_nan(known: Known, expr: Expr, node: Node) -> None:
@@ -94,6 +117,7 @@ def _refuse_nan(known: Known, expr: Expr, node: Node) -> None:
 def _check_evidence(known: Known, evidence: Evidence) -> None:
     law, value, axes = evidence.law, evidence.value, known.model.axes(evidence)
     check_arithmetic(known, evidence)
+    _refuse_infinite(known, value, f"`{evidence.name}`", evidence.span)
     present: Expr = TRUE
     if evidence.is_assessment or (law.over and not law.family.gaussian):
         refuse_absent(known, value, TRUE, f"`{evidence.name}`", evidence.span)
@@ -131,6 +155,25 @@ def _check_parameters(known: Known, node: Node, law: ex.Law, relevant: Expr) -> 
         scale = np.sqrt(np.abs(np.diagonal(matrix, axis1=-2, axis2=-1)))
         if (np.abs(matrix - np.swapaxes(matrix, -1, -2)) > 1e-5 * scale[..., None] * scale[..., None, :]).any():
             raise fault(f"the covariance of `{node.name}` is not symmetric", cov.span)
+        if not _is_positive_definite(matrix) and not _is_positive_definite(_used_part(known, node, law, relevant)):
+            fix = f"one from too few samples is singular: add a small variance where `{pair[0]} == {pair[1]}`"
+            raise fault(f"the covariance of `{node.name}` is not positive definite", cov.span, fix)
+
+
+def _used_part(known: Known, node: Node, law: ex.Law, present: Expr) -> np.ndarray:
+    """The covariance, with the rows and columns of absent entries taken from the identity."""
+    axes = known.model.axes(node)
+    matrix, used = known.array(law.arguments["cov"], (*axes, law.partner or "")), known.mask(present, axes)
+    return np.where(used[..., None] & used[..., None, :], matrix, np.eye(used.shape[-1]))
+
+
+def _is_positive_definite(matrices: np.ndarray) -> bool:
+    """Absent entries are reported where they reach a result, so a matrix that holds any passes here."""
+    try:
+        np.linalg.cholesky(matrices[~np.isnan(matrices).any((-2, -1))])
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def _check_support(known: Known, evidence: Evidence) -> None:
@@ -142,6 +185,13 @@ def _check_support(known: Known, evidence: Evidence) -> None:
     outside = (values < low) | (values > high)
     if law.family.name in ("LogNormal", "InverseGamma"):
         outside |= values == 0
+    if law.family.name == "Dirichlet" and (wrong := np.abs(values.sum(-1) - 1) > 1e-6).any():
+        raise fault(
+            f"a `Dirichlet` adds up to 1 over `{law.over[0]}`, but `{evidence.name}` adds up to "
+            f"{values.sum(-1)[wrong].flat[0]:g}{known.bound.describe(axes[:-1], wrong)}",
+            law.span,
+            "divide the data by their sum",
+        )
     if outside.any():
         raise fault(
             f"`{evidence.name}` is {values[outside].flat[0]:g}{known.bound.describe(axes, outside)}, "

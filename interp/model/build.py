@@ -23,14 +23,20 @@ from interp.wording import quoted
 
 def build_model(root: SpecFile) -> Model:
     problems = Problems()
+    mistakes = [mistake for file in root.with_includes() for mistake in file.mistakes]
     placed = placed_statements(root)
     declarations = [each for each in placed if isinstance(each[1], tree.DeclareIndex)]
     indices = declare_indices(standing(declarations, lambda name: name.spelling, problems), problems)
     check_included_names(root, indices, problems)
-    problems.raise_any()
+    can_go_on = not problems.found
+    problems.found += mistakes
+    if not can_go_on:
+        problems.raise_any()
 
     scope = Scope(indices)
-    statements = standing([each for each in placed if each not in declarations], scope.identity, problems)
+    others = [each for each in placed if not isinstance(each[1], tree.DeclareIndex)]
+    # A statement that could not be parsed may be the one that a `replace` means, or that defines a name.
+    statements = standing(others, scope.identity, Problems() if mistakes else problems)
     for kinds in (tree.ReadData | tree.GiveData, tree.Define | tree.Distribute):
         for statement in statements:
             if isinstance(statement, kinds):
@@ -42,7 +48,7 @@ def build_model(root: SpecFile) -> Model:
     model = drafter.model(next((file.title for file in root.with_includes() if file.title), ""))
 
     undefined = scope.undefined_names()
-    gaps = [problem for problem, _ in undefined]
+    gaps = [] if mistakes else [problem for problem, _ in undefined]
     is_whole = not problems.found and not undefined
     with problems.collecting():
         # After a fault, an equation may only seem to lack its random term.
@@ -65,7 +71,8 @@ def build_model(root: SpecFile) -> Model:
 def _check_data_only(model: Model, problems: Problems) -> None:
     def require(expr: Expr | None, rule: str, fix: str = "") -> None:
         if expr and not model.is_known(expr):
-            unknowns = quoted(sorted(expr.reads & model.unknowns))
+            read = sorted(expr.reads & model.unknowns)
+            unknowns = quoted([name for name in read if not model.variables[name].start] or read)
             problems.add(f"{rule}, but this depends on the unknown {unknowns}", expr.span, fix)
 
     for variable in model.variables.values():

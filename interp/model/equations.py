@@ -51,10 +51,14 @@ def _random_term(equation: Equation, terms: list[tuple[int, Expr]], model: Model
 
     left = equation.statement.name.spelling
     letters = "".join(each for each in equation.left.at if isinstance(each, str))
-    noise = f"eps_{letters}" if letters else "eps"
+    suffix = f"_{letters}" if letters else ""
+    noise = f"eps{suffix}"
     fix = f"write `{left} = ... + {noise}` with `{noise} ~ Normal(0, sigma)`, or `{left} ~ Normal(..., sigma)`"
     if free:
-        cause, fix = f"{quoted(free.values())} could each be it", "merge them, or name a sum that holds all but one"
+        cause, fix = (
+            f"{quoted(free.values())} could each be it",
+            f"move all but one into a definition, as in `X{suffix} = X + b{suffix}; {left} = X{suffix} + {noise}`",
+        )
     elif random:
         cause = f"{quoted(dict.fromkeys(random.values()))} cannot be it, being used elsewhere too"
     else:

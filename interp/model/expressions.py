@@ -52,6 +52,13 @@ class Constant(Expr):
 
 
 @dataclass(frozen=True)
+class Deferred(Expr):
+    """A number that takes SciPy to find, so it is found only when code is generated."""
+
+    compute: Callable[[], float]
+
+
+@dataclass(frozen=True)
 class Faulty(Expr):
     """Stands in for a part that has been reported, so that checking can go on."""
 

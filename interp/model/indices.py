@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -31,8 +32,7 @@ class Index:
     @property
     def extent(self) -> tuple:
         """Equal for indices that have the same labels in the same order, whatever the data."""
-        listed = tuple(label.span.text for label in self.listed)
-        return (self.dimension, listed, self.parent and self.parent.extent)
+        return (self.dimension, label_texts(self.listed), self.parent and self.parent.extent)
 
 
 class Indices(dict[str, Index]):
@@ -62,7 +62,7 @@ class Indices(dict[str, Index]):
         word = name.span.text
         declare = f"declare it: `index {word} = model`" if len(word) == 1 and word.isalpha() else ""
         by_noun = [f"write `{index.letter}`" for index in self.values() if index.noun == word]
-        fix = by_noun[0] if by_noun else declare or suggest(word, self, "the indices are")
+        fix = by_noun[0] if by_noun else declare or suggest(word, self, "the spec has")
         raise fault(f"`{word}` is not a declared index", name.span, fix)
 
     def check_nesting(self, letters: Iterable[str], span: Span) -> None:
@@ -90,6 +90,11 @@ def declare_indices(statements: list[tree.DeclareIndex], problems: Problems) -> 
         with problems.collecting():
             indices[statement.name.spelling] = _declare(statement, indices)
     return indices
+
+
+def label_texts(listed: Iterable[tree.Text | tree.LabelRange]) -> tuple:
+    """A list of labels apart from its place, spacing and quotes."""
+    return tuple(x.value if isinstance(x, tree.Text) else (x.first.value, x.last.value) for x in listed)
 
 
 def number_in(label: str) -> float | None:
@@ -135,8 +140,10 @@ def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
     for labels in statement.labels:
         if isinstance(labels, tree.LabelRange):
             range_ends(labels)
-    if not statement.dimensions:
-        listed_labels(statement.labels)
+    counted = (each for each in statement.labels if isinstance(each, tree.Text) or not statement.dimensions)
+    for label, times in Counter(listed_labels(counted)).most_common(1):
+        if times > 1:
+            raise fault(f"the label `{label}` is listed twice", statement.span)
     dimension = tuple(name.casefold() for name in statement.dimensions) or (f"[{statement.first_letter}]",)
     if len(set(dimension)) < len(dimension):
         raise fault("this index names one dimension twice", statement.span)
@@ -144,6 +151,7 @@ def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
     if statement.parent:
         parent = indices[indices.named(statement.parent)]
         if parent.parent or len(parent.dimension) > 1 or parent.dimension == dimension:
-            raise fault(f"`{letter}` cannot be nested in `{parent.letter}`", statement.span, "nest it in a plain index")
+            fix = "the parent is an index over one other dimension, and is not nested itself"
+            raise fault(f"`{letter}` cannot be nested in `{parent.letter}`", statement.span, fix)
         dimension = (f"{dimension[0]} in {parent.dimension[0]}",)
     return Index(letter, statement.dimensions, dimension, statement.labels, parent, statement.span)

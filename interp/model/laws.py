@@ -11,12 +11,26 @@ from interp.model.expressions import ONE, Expr, Law, Spread, apply
 from interp.model.indices import Indices
 from interp.model.two_quantiles import QUANTILE_KEYWORD, from_quantiles
 from interp.syntax import tree
-from interp.wording import count, listing
+from interp.wording import count, quoted
 
 VARIANCE = "variance"
 STANDARD_DEVIATION = "standard deviation"
 
-_OTHER_SPELLINGS = {"Gaussian": "Normal", "U": "Uniform", "T": "StudentT", "t": "StudentT", "MVN": "MvNormal"}
+_OTHER_SPELLINGS = {
+    "Normal": ("gaussian", "norm"),
+    "LogNormal": ("dlnorm", "lognorm"),
+    "Uniform": ("u", "dunif"),
+    "StudentT": ("t", "dt"),
+    "InverseGamma": ("inv_gamma", "invgamma", "ig"),
+    "Exponential": ("dexp", "expon"),
+    "Laplace": ("double_exponential", "ddexp"),
+    "MvNormal": ("mvn", "multi_normal", "multivariatenormal", "dmnorm"),
+    "LKJ": ("lkj_corr",),
+}
+_ADVICE = {
+    "dnorm": "BUGS gives a precision: for `dnorm(mu, tau)`, write `Normal(mu, var=1/tau)`",
+    "TruncatedNormal": "any distribution of one number takes bounds: `Normal(0, 1, lower=0)`",
+}
 _CONVERTED: dict[tuple[str, str], Callable[[Expr], Expr]] = {
     ("sd", "var"): lambda variance: apply("sqrt", variance, span=variance.span),
     ("rate", "scale"): lambda scale: apply("/", ONE, scale, span=scale.span),
@@ -30,7 +44,9 @@ def keywords_of(call: tree.Call, allowed: Collection[str]) -> dict[str, tree.Exp
     for name, value in call.keywords:
         word = names.canonical(name.spelling)
         if word not in allowed:
-            fix = suggest(word, allowed, "it takes")
+            fix = suggest(word, allowed) or (
+                f"it takes {quoted((f'{each}=' for each in allowed), 12)}" if allowed else ""
+            )
             raise fault(f"`{call.function.spelling}` takes no `{name.spelling}=`", name.span, fix)
         if word in keywords:
             raise fault(f"`{name.spelling}=` is given twice", name.span)
@@ -41,11 +57,14 @@ def keywords_of(call: tree.Call, allowed: Collection[str]) -> dict[str, tree.Exp
 def resolve_law(node: tree.Expression, letters: tuple[str, ...] | None, indices: Indices, resolve: Resolve) -> Law:
     """`letters` is the subscript on the left, or None inside `pdf`."""
     if not isinstance(node, tree.Call):
-        raise fault("a distribution is needed here", node.span, "such as `Normal(0, 1)`; to define a value, use `=`")
+        fix = "such as `Normal(0, 1)`; to define a value, use `=`"
+        if isinstance(node, tree.Operation):
+            fix = "a distribution cannot be part of a formula: name it, `e ~ Normal(0, 1)`, and use `=` for the rest"
+        raise fault("a distribution is needed here", node.span, fix)
     family = _family(node)
-    quantiles = [name.spelling for name, _ in node.keywords if QUANTILE_KEYWORD.fullmatch(name.spelling)]
-    if quantiles:
-        given = {word: resolve(value) for word, value in keywords_of(node, quantiles).items()}
+    words = [names.canonical(name.spelling) for name, _ in node.keywords]
+    if any(map(QUANTILE_KEYWORD.fullmatch, words)):
+        given = {word: resolve(value) for word, value in keywords_of(node, words).items()}
         roles = tuple(parameter.name for parameter in family.parameters)
         return Law(family, roles, operands=from_quantiles(family, given, node), span=node.span)
 
@@ -57,7 +76,7 @@ def resolve_law(node: tree.Expression, letters: tuple[str, ...] | None, indices:
     for word, value, stated in [*_positional(node, family), *((*item, True) for item in keywords.items())]:
         role, written = role_of[word], resolve(value)
         if role in arguments:
-            raise fault(f"the {role} of this `{node.function.spelling}` is given twice", value.span)
+            raise fault(f"the {role} of this `{node.function.spelling}` is given twice", value.span, "remove one")
         arguments[role] = _CONVERTED[role, word](written) if (role, word) in _CONVERTED else written
         if any(parameter.is_spread and parameter.name == role for parameter in family.parameters):
             read_as = VARIANCE if word == "var" else STANDARD_DEVIATION if role == "sd" else "scale"
@@ -78,7 +97,8 @@ def _family(call: tree.Call) -> Family:
     if name == "Ensemble":
         raise fault("`Ensemble` has no density, so it can only be the distribution of an unknown", call.span)
     if name != "N" and name not in FAMILIES:
-        fix = suggest(_OTHER_SPELLINGS.get(name, name), [*FAMILIES, "Ensemble"], "there are")
+        meant = next((own for own, others in _OTHER_SPELLINGS.items() if name.lower() in others), name)
+        fix = _ADVICE.get(name) or suggest(meant, [*FAMILIES, "Ensemble"], "there are")
         raise fault(f"there is no distribution `{name}`", call.function.span, fix)
     return FAMILIES["Normal" if name == "N" else name]
 
@@ -132,7 +152,8 @@ def _spanned(
     else:
         over = (indices.named(written),)
         if over[0] not in letters:
-            raise fault(f"the index `{over[0]}` is not in the subscript on the left", written.span)
+            fix = f"a `{family.name}` has one value for each label: end the name in `_{over[0]}`"
+            raise fault(f"the index `{over[0]}` is not in the subscript on the left", written.span, fix)
     if any(indices.parent(letter) or letter not in indices.axes(letters) for letter in over):
         raise fault(f"`{family.name}` cannot span a nested index or its parent", call.span)
     return over
@@ -141,7 +162,7 @@ def _spanned(
 def _partner(cov: Expr, over: str, letters: tuple[str, ...], indices: Indices) -> str:
     partners = [letter for letter in cov.free - set(letters) if indices[letter].extent == indices[over].extent]
     if over not in cov.free or len(partners) != 1:
-        found = listing(indices.ordered(cov.free)) or "no index"
+        found = quoted(indices.ordered(cov.free)) or "no index"
         raise fault(
             f"a covariance runs over `{over}` and one more index with the same labels; this has {found}",
             cov.span,

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Hashable, Iterable
 
 from interp.errors import Problems, suggest
 from interp.model import names
+from interp.model.indices import label_texts
 from interp.syntax import tree
 from interp.syntax.files import SpecFile
 
@@ -71,22 +72,49 @@ def _winner(group: list[Placed], everything: list[Placed], problems: Problems) -
             below = file.with_includes()[1:]
             targets = [other for place, other in group if place in below]
             overridden += targets
-            if not targets and (statement.replaces or not isinstance(statement, tree.Assess)):
+            is_repeat = any(place is file and other is not statement for place, other in group)
+            if not targets and not is_repeat and (statement.replaces or not isinstance(statement, tree.Assess)):
                 _replaces_nothing(statement, (other for place, other in everything if place in below), problems)
-    first, *repeats = [statement for _, statement in reversed(group) if statement not in overridden]
-    for repeat in repeats:
-        one, two = sorted((first, repeat), key=lambda each: each.span.start)
-        same_file = one.span.file == two.span.file
-        problems.add(
-            f"`{_heading(repeat)}` is stated twice",
-            (two if same_file else repeat).span,
-            "remove one of them" if same_file else "to override an included statement, start this one with `replace`",
-            ("it is also stated here", (one if same_file else first).span),
-        )
+    left = [(file, statement) for file, statement in reversed(group) if statement not in overridden]
+    for position, repeat in enumerate(left):
+        if clashes := [other for other in left[:position] if not _is_shared_index(other, repeat)]:
+            _stated_twice(clashes[0], repeat, problems)
+    first = left[0][1]
     if _ROLES[type(first)] == "data":
         return first
     descriptions = [statement.description for _, statement in group if statement.description]
     return dataclasses.replace(first, description=descriptions[0]) if descriptions else first
+
+
+def _includes(one: Placed, other: Placed) -> bool:
+    return other[0] in one[0].with_includes()
+
+
+def _is_shared_index(one: Placed, other: Placed) -> bool:
+    """Files that are included side by side must each declare the indices that they use."""
+
+    def meaning(index: tree.DeclareIndex) -> tuple:
+        dimensions = [name.casefold() for name in index.dimensions] or index.first_letter
+        return dimensions, label_texts(index.labels), index.parent and index.parent.spelling
+
+    if not (isinstance(one[1], tree.DeclareIndex) and isinstance(other[1], tree.DeclareIndex)):
+        return False
+    return meaning(one[1]) == meaning(other[1]) and not (_includes(one, other) or _includes(other, one))
+
+
+def _stated_twice(first: Placed, second: Placed, problems: Problems) -> None:
+    if _includes(first, second):
+        first, second = second, first
+    if first[0] is second[0]:
+        fix = "remove one of them" + "; `replace` overrides included files only" * second[1].replaces
+    elif _includes(second, first):
+        fix = "to override an included statement, start this one with `replace`"
+    else:
+        fix = "neither file includes the other: to choose, state it with `replace` in the file that includes both"
+    note = "it is also stated here"
+    if first[1].name.spelling != second[1].name.spelling:
+        note = f"`{first[1].name.spelling}` is the same variable"
+    problems.add(f"`{_heading(second[1])}` is stated twice", second[1].span, fix, (note, first[1].span))
 
 
 def _replaces_nothing(statement: tree.Statement, below: Iterable[tree.Statement], problems: Problems) -> None:
@@ -98,6 +126,7 @@ def _replaces_nothing(statement: tree.Statement, below: Iterable[tree.Statement]
     else:
         same_role = [other for other in replaceable if _ROLES[type(other)] == _ROLES[type(statement)]]
         fix = suggest(spelling, (other.name.spelling for other in same_role), "the spec has")
+    fix = fix or "only a statement of an included file can be replaced"
     problems.add(f"there is no `{_heading(statement)}` to replace", statement.name.span, fix)
 
 

@@ -17,7 +17,34 @@ from interp.model.scope import Scope
 from interp.syntax import tree
 from interp.wording import count, quoted
 
-_OTHER_SPELLINGS = {"ln": "log", "std": "sd", "stdev": "sd", "avg": "mean", "average": "mean", "ifelse": "if"}
+_OTHER_SPELLINGS = {
+    "ln": "log",
+    "std": "sd",
+    "stdev": "sd",
+    "avg": "mean",
+    "average": "mean",
+    "ifelse": "if",
+    "where": "if",
+    "fabs": "abs",
+    "fmin": "minimum",
+    "fmax": "maximum",
+    "len": "count",
+    "variance": "var",
+    "percentile": "quantile",
+}
+_WRITTEN_OUT = {
+    "log10": "log(x)/log(10)",
+    "log2": "log(x)/log(2)",
+    "log1p": "log(1 + x)",
+    "pow": "x^y",
+    "square": "x^2",
+    "tan": "sin(x)/cos(x)",
+    "tanh": "1 - 2/(exp(2*x) + 1)",
+    "logit": "log(x/(1 - x))",
+    "inv_logit": "1/(1 + exp(-x))",
+    "isnan": "not present(x)",
+    "nanmean": "mean(x_m, m, where=present(x_m))",
+}
 
 
 class Resolver:
@@ -40,13 +67,19 @@ class Resolver:
 
     def check_bound(self, expr: Expr, letters: Collection[str], left: str) -> None:
         for letter in self.indices.ordered(expr.free - set(letters))[:1]:
+            fix = (
+                f"add `{letter}` to the subscript on the left, reduce over it with `mean(..., {letter})`, "
+                f"or pick one label with `[{letter}=...]`"
+            )
+            for part in expr.walk():
+                if ex.applies(part, "minimum", "maximum") and part.operands[1] == ex.LabelValue((letter,)):
+                    fix = "`minimum` and `maximum` compare two values; `min` and `max` reduce over an index"
             while carriers := [operand for operand in expr.operands if letter in operand.free]:
                 expr = carriers[0]
             raise fault(
                 f"the index `{letter}` is left over: it is on the right, but `{left}` does not have it",
                 expr.span,
-                f"add `{letter}` to the subscript on the left, reduce over it with `mean(..., {letter})`, "
-                f"or pick one label with `[{letter}=...]`",
+                fix,
             )
 
     def expression(self, node: tree.Expression) -> Expr:
@@ -106,6 +139,9 @@ class Resolver:
         texts = [side for side in sides if isinstance(side, tree.Text)]
         if letters and texts:
             return ex.LabelIs(self._with_parent(letters[0]), ex.Pick(letters[0], texts[0].value, texts[0].span))
+        for side in sides if len(letters) == 1 else ():
+            quoting = f'a label outside brackets takes quotes: `"{side.span.text}"`'
+            self.scope.advice |= {name.spelling: quoting for name in tree.names_in(side)}
         if len(set(letters)) == 2:
             first, second = self.indices.ordered(letters)
             return ex.SameLabel((*self._with_parent(first), *self._with_parent(second)), (first, second))
@@ -117,12 +153,18 @@ class Resolver:
             return self._reduction(REDUCTIONS[name], call)
         arity = {"present": 1, "pdf": 2} | {name: function.arity for name, function in FUNCTIONS.items()}
         if name in (*FAMILIES, "N", ENSEMBLE.name):
-            raise fault(f"`{name}` is a distribution, not a value", call.span, f"name the term: `eps ~ {name}(...)`")
-        if name not in arity:
-            fix = suggest(_OTHER_SPELLINGS.get(name, name), [*arity, *REDUCTIONS])
             raise fault(
-                f"there is no function `{name}`", call.function.span, fix or f"to multiply, write `{name}*(...)`"
+                f"`{name}` is a distribution, not a value",
+                call.span,
+                f"give it a name with `~`, not `=`: `x ~ {name}(...)`",
             )
+        if name not in arity:
+            fix = suggest(_OTHER_SPELLINGS.get(name, name), [*arity, *REDUCTIONS], "there are")
+            if self.scope.identity(call.function) in self.scope.declared:
+                fix = f"to multiply, write `{name}*(...)`"
+            elif name in _WRITTEN_OUT:
+                fix = f"write `{_WRITTEN_OUT[name]}`"
+            raise fault(f"there is no function `{name}`", call.function.span, fix)
         keywords_of(call, ())
         if len(call.arguments) != arity[name]:
             raise fault(f"`{name}` takes {count(arity[name], 'argument')}, not {len(call.arguments)}", call.span)
@@ -134,6 +176,10 @@ class Resolver:
 
     def _reduction(self, reduction: Reduction, call: tree.Call) -> Expr:
         name = reduction.name
+        if any(word.spelling in ("axis", "dim", "over") for word, _ in call.keywords):
+            raise fault(f"`{name}` takes its indices without a keyword", call.span, f"as in `{name}(x_m, m)`")
+        if name == "quantile" and "q" not in (word.spelling for word, _ in call.keywords):
+            raise fault("`quantile` needs its level as `q=`", call.span, "as in `quantile(x_m, m, q=0.9)`")
         keywords = keywords_of(call, ("where", *["weights"] * reduction.weighted, *["q"] * (name == "quantile")))
         counts_labels = name == "count" and all(map(self._is_index, call.arguments))
         written = call.arguments if counts_labels else call.arguments[1:]
@@ -161,10 +207,7 @@ class Resolver:
         elif name == "median":
             further = [ex.Constant(0.5)]
         elif name == "quantile":
-            level = keywords.get("q")
-            if not (isinstance(level, tree.Number) and 0 <= level.value <= 1):
-                raise fault("`quantile` needs a number `q` from 0 to 1", (level or call).span, "as in `q=0.9`")
-            further = [ex.Constant(level.value)]
+            further = [self.expression(keywords["q"])]
         return self._reduce(reduction, value, over, keywords, call.span, *further)
 
     def _reduce(
@@ -184,7 +227,9 @@ class Resolver:
             raise fault(
                 f"nothing in this `{reduction.name}` varies over {quoted(idle)}",
                 span,
-                f"it varies over {quoted(self.indices.ordered(varying))}" if varying else "",
+                f"it varies over {quoted(self.indices.ordered(varying))}"
+                if varying
+                else "to count labels, use `count`",
             )
         self.indices.check_nesting(self.indices.ordered(varying), span)
         return ex.Reduce(reduction, over, operands=(value, where, weights, *further), span=span)

@@ -8,9 +8,11 @@ from collections.abc import Hashable
 from interp.errors import Problem, fault, suggest
 from interp.model import names
 from interp.model.expressions import Pick, Ref
+from interp.model.functions import FUNCTIONS
 from interp.model.indices import Indices
 from interp.model.model import Variable
 from interp.syntax import tree
+from interp.wording import quoted
 
 
 class Scope:
@@ -18,6 +20,8 @@ class Scope:
         self.indices = indices
         self.declared: dict[Hashable, Variable] = {}
         self.undefined: dict[Hashable, Variable] = {}
+        self.advice: dict[str, str] = {name: f"it is a function: write `{name}(...)`" for name in FUNCTIONS}
+        """What to suggest for a name if it proves to be undefined."""
 
     def identity(self, name: tree.Name) -> Hashable:
         stem, letters = names.split(name.spelling, self.indices)
@@ -67,7 +71,9 @@ class Scope:
         written: list[str | Pick] = list(letters := self.letters(name))
         for index, label in name.picks:
             if index.spelling not in written:
-                raise fault(f"`{name.spelling}` has no index `{index.spelling}` left to pick from", index.span)
+                left = [each for each in written if isinstance(each, str)]
+                fix = f"it can be picked by {quoted(left, last='or')}" if left else ""
+                raise fault(f"`{name.spelling}` has no index `{index.spelling}` to pick from", index.span, fix)
             pick = Pick(index.spelling, label.value, label.span)
             written = [pick if each == index.spelling else each for each in written]
         variable = self.variable(name)
@@ -88,7 +94,9 @@ class Scope:
             stem = self._stem(variable.name)
             slips = [name for name in known if _is_slip(stem, self._stem(name))]
             namesakes = [name for name in known if self._stem(name) == stem]
-            fix = suggest(variable.name, slips or namesakes or known, "the spec has" if namesakes else "")
+            fix = self.advice.get(variable.name) or suggest(variable.name, slips or namesakes or known)
+            if namesakes and not fix:
+                fix = f"the subscript is part of the name: the spec has {quoted(namesakes)}"
             fix = fix or f"define it (`{variable.name} = ...`), give it a prior (`~`), or read it (`data`)"
             found.append((Problem(f"`{variable.name}` is not defined", variable.span, fix), bool(slips)))
         return found

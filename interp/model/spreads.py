@@ -1,5 +1,6 @@
 """Standard deviation or variance: a spread must visibly be what its place takes."""
 
+import re
 from collections.abc import Iterator
 
 from interp.errors import Problems
@@ -52,8 +53,12 @@ def _respelt(law: Law, spread: Spread, argument: str) -> str:
     whole, part = law.span, spread.written.span
     assert whole and part
     before, after = whole.source[whole.start : part.start], whole.source[part.end : whole.end]
-    if "=" in argument and (phi := law.arguments.get("phi")) and phi.span and "phi" not in after:
-        after = after.replace(phi.span.text, f"phi={phi.span.text}", 1)
+    while before.count("(") - before.count(")") > 1:
+        before, after = before.rpartition("(")[0], after.partition(")")[2]
+    # No argument without a name may follow one with a name.
+    last = law.family.parameters[-1]
+    if "=" in argument and not last.is_spread:
+        after = re.sub(r"^\s*,\s*(?=\S)(?!\w+\s*=(?!=))", f", {last.name}=", after)
     return " ".join((before + argument + after).split())
 
 

@@ -10,11 +10,13 @@ from interp.model import names
 from interp.model.distributions import FAMILIES
 from interp.model.expressions import ONE, ZERO, Expr, Law, Ref
 from interp.model.functions import ENSEMBLE
+from interp.model.indices import listed_labels
 from interp.model.model import Analog, Evidence, Keep, Model, Target, Variable
 from interp.model.resolve import Resolver
 from interp.model.scalars import constant_value
 from interp.model.scope import Scope
 from interp.syntax import tree
+from interp.wording import count
 
 
 @dataclasses.dataclass(frozen=True)
@@ -87,7 +89,8 @@ class Drafter:
         match statement:
             case tree.ReadData():
                 if statement.stacked and not letters:
-                    raise fault(f"`{variable.name}` has no index to stack these along", statement.name.span)
+                    fix = "list the names as labels too: `index k = [A, B]; data Y_k from [A, B]`"
+                    raise fault(f"`{variable.name}` has no index to stack these along", statement.name.span, fix)
                 stem = names.split(variable.name, self._scope.indices)[0]
                 origins = statement.origins or (tree.Origin(statement.name.span, None, stem),)
                 return dataclasses.replace(variable, origins=origins, stacked=statement.stacked)
@@ -117,6 +120,11 @@ class Drafter:
                 values.span,
                 f"list them: `index {index.letter} = {index.noun}[first, second]`",
             )
+        if not index.names or all(isinstance(label, tree.Text) for label in index.listed):
+            size = len(listed_labels(index.listed))
+            if size != len(values.items):
+                lengths = f"{count(len(values.items), 'value')}, but `{index.letter}` has {count(size, 'label')}"
+                raise fault(f"this list has {lengths}", values.span)
         items: list = []
         for item in values.items:
             if isinstance(item, tree.Values):
@@ -124,7 +132,7 @@ class Drafter:
             elif len(letters) > 1:
                 raise fault(f"`{name}` needs a list here, over `{letters[1]}`", item.span)
             elif (number := constant_value(self._resolver.expression(item), {})) is None or not math.isfinite(number):
-                raise fault("a list holds finite numbers only", item.span)
+                raise fault("a list holds finite numbers only", item.span, "compute with names in another statement")
             else:
                 items.append(number)
         return items
@@ -138,7 +146,8 @@ class Drafter:
         key = self._scope.indices[reduce.over[0]].extent, same_weights
         if key not in self._picks:
             uniform = Law(FAMILIES["Uniform"], ("lower", "upper"), operands=(ZERO, ONE), span=call.span)
-            pick = Variable(f"pick for {variable.name}", (), call.span, law=uniform, is_hidden=True)
+            about = f"picks one {self._scope.indices[reduce.over[0]].noun} by weight"
+            pick = Variable(f"pick for {variable.name}", (), call.span, about, law=uniform, is_hidden=True)
             self._variables[pick.name] = pick
             self._picks[key] = pick.whole
         return dataclasses.replace(reduce, operands=(value, where, weights, self._picks[key]))

@@ -41,16 +41,24 @@ def requirements(law: Law) -> Iterator[tuple[str, Expr, Domain]]:
 
 def check_supports(model: Model, problems: Problems) -> None:
     for name, constant in model.constants.items():
-        if math.isnan(constant):
-            problems.add(f"the arithmetic of `{name}` does not give a number", model.variables[name].span)
+        variable = model.variables[name]
+        if math.isnan(constant) and not any(math.isnan(model.constants[other]) for other in variable.reads):
+            fix = "look for the log or root of a negative, or 0/0"
+            problems.add(f"the arithmetic of `{name}` does not give a number", variable.span, fix)
     trials = [[_Trial(model, world, number) for number in range(TRIALS)] for world in range(WORLDS)]
     for node in model.nodes:
-        for law in (part for expr in node.expressions().values() for part in expr.walk() if isinstance(part, Law)):
+        parts = [part for expr in node.expressions().values() for part in expr.walk()]
+        for part in parts:
+            if isinstance(part, Reduce) and part.reduction.name == "quantile":
+                _check_level(part.operands[3], model, problems)
+        for law in (part for part in parts if isinstance(part, Law)):
             _check_truncation(law, model, problems)
             for words, value, domain in requirements(law):
                 subject = f"the {words} of `{node.name}`"
                 number = constant_value(value, model.constants)
-                if number is not None and (domain.excludes(number) or math.isnan(number)):
+                if value.span is law.span and domain is POSITIVE and number is not None and number <= 0:
+                    problems.add(f"the bounds or quantiles of `{node.name}` are not in increasing order", law.span)
+                elif number is not None and (domain.excludes(number) or math.isnan(number)):
                     problems.add(f"{subject} is {number:g}, but it must be {domain.words}", value.span or law.span)
                 elif not model.is_known(value):
                     _check_reach(subject, value, domain, trials, problems)
@@ -64,6 +72,13 @@ def support_of(law: Law, value_of: Callable[[Expr], Any], larger: Any = max, sma
     if "upper" in law.roles:
         high = smaller(high, value_of(law.arguments["upper"]))
     return low, high
+
+
+def _check_level(level: Expr, model: Model, problems: Problems) -> None:
+    number = constant_value(level, model.constants)
+    is_stated = all(model.variables[name].expressions() or model.variables[name].is_data for name in level.reads)
+    if level.span and is_stated and (number is None or not 0 <= number <= 1):
+        problems.add("the `q` of a quantile is a constant from 0 to 1", level.span, "for 90%, write `q=0.9`")
 
 
 def _check_truncation(law: Law, model: Model, problems: Problems) -> None:
@@ -88,9 +103,10 @@ def _check_reach(subject: str, value: Expr, domain: Domain, trials: list[list[_T
     assert example
     latents = [latent for latent in _latents_in(value, model) if latent.name in example.values]
     unbounded = [latent for latent in latents if latent.law and latent.law.family.support[0] < 0] or latents
+    culprits = quoted(each.name for each in unbounded)
     values = listing(f"{latent.name} = {example.values[latent.name]:g}" for latent in latents)
     problems.add(
-        f"{subject} must be {domain.words}, but the prior of {quoted(each.name for each in unbounded)} lets it not be",
+        f"{subject} must be {domain.words}, but the prior of {culprits} allows otherwise",
         value.span,
         f"it fails at {values}\nuse a prior with the right range, such as `HalfNormal` for a spread and `Beta` "
         "for a fraction, or truncate with `lower=` and `upper=`",

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from interp.errors import Problems, Span, fault, suggest
+from interp.errors import InterpError, Problem, Problems, Span, fault, suggest
 from interp.resources import shipped_specs
 from interp.syntax import tree
 from interp.syntax.parse import parse
+from interp.wording import listing
 
 LARGEST_FILE = 1_000_000
 DEEPEST_INCLUDE = 30
+
+# Without such a statement, the other statements still read as they were meant. Not so without an index or include.
+_SELF_CONTAINED = re.compile(r"(replace\s+)?(\w+\s*[=~∼]|(data|target|keep|assess|solve|analog)\s)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +28,8 @@ class SpecFile:
     title: str
     statements: tuple[tree.Statement, ...]
     includes: tuple[SpecFile, ...]
+    mistakes: tuple[Problem, ...] = ()
+    """Of the statements that could not be parsed. They are reported together with the faults of the rest."""
     is_setting: bool = False
 
     def with_includes(self) -> list[SpecFile]:
@@ -39,16 +46,12 @@ class SpecFile:
 def load_file(spec: str | Path) -> SpecFile:
     """The file at this path, else the shipped spec of this name."""
     reader = _Reader()
-    file = reader.read(_locate(str(spec), Path(), None), None)
-    reader.problems.raise_any()
-    return file
+    return reader.finish(reader.read(_locate(str(spec), Path(), None), None))
 
 
 def load_text(text: str, name: str) -> SpecFile:
     reader = _Reader()
-    file = reader.parse(name, text.removeprefix("\ufeff").replace("\r\n", "\n"), Path())
-    reader.problems.raise_any()
-    return file
+    return reader.finish(reader.parse(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff")), Path()))
 
 
 def with_settings(file: SpecFile, settings: Sequence[str]) -> SpecFile:
@@ -57,6 +60,8 @@ def with_settings(file: SpecFile, settings: Sequence[str]) -> SpecFile:
     for text in settings:
         with problems.collecting():
             layer = load_text(text, "--set")
+            if layer.mistakes:
+                raise InterpError(*layer.mistakes)
             if layer.includes or not (layer.statements or layer.title):
                 raise fault(f"--set takes a statement to put in the spec, not {text!r}", fix="try --set 'rho = 0.5'")
             file = dataclasses.replace(layer, includes=(file,), is_setting=True)
@@ -86,10 +91,17 @@ class _Reader:
         self._done: dict[Path, SpecFile] = {}
         self._open: list[Path] = []
 
+    def finish(self, root: SpecFile) -> SpecFile:
+        if self.problems.found:
+            self.problems.found += (mistake for file in root.with_includes() for mistake in file.mistakes)
+        self.problems.raise_any()
+        return root
+
     def read(self, path: Path, span: Span | None) -> SpecFile:
         identity = path.resolve()
         if identity in self._open:
-            raise fault(f"{path.name} includes itself", span)
+            through = [each.name for each in self._open[self._open.index(identity) + 1 :]]
+            raise fault(f"{path.name} includes itself" + f", through {listing(through)}" * bool(through), span)
         if len(self._open) > DEEPEST_INCLUDE:
             raise fault(f"includes are nested more than {DEEPEST_INCLUDE} deep", span)
         if identity not in self._done:
@@ -101,17 +113,23 @@ class _Reader:
         return self._done[identity]
 
     def parse(self, name: str, text: str, folder: Path) -> SpecFile:
-        title, statements, includes = "", [], []
+        title, statements, includes, mistakes = "", [], [], []
         if len(text) > LARGEST_FILE:
             self.problems.add(f"{name} is longer than a spec may be ({LARGEST_FILE:,} characters)")
             text = ""
-        for position, statement in enumerate(parse(name, text, self.problems)):
+        # Editors show these as line ends, so what follows one must not pass for part of a comment.
+        text = re.sub("[\x85\u2028\u2029]", "\n", text)
+        for position, statement in enumerate(parse(name, text)):
             if isinstance(statement, tree.Statement):
                 statements.append(statement)
             elif isinstance(statement, tree.Include):
                 with self.problems.collecting():
                     path = _locate(statement.path, folder, statement.span, self._open[-1] if self._open else None)
                     includes.append(self.read(path, statement.span))
+            elif isinstance(statement, tree.Unparsed):
+                mistakes.append(statement.problem)
+                if not _SELF_CONTAINED.match(statement.span.text):
+                    self.problems.found.append(statement.problem)
             elif position == 0:
                 title = statement.text
             else:
@@ -120,7 +138,7 @@ class _Reader:
                     statement.span,
                     "to describe a statement, put the string after it on the same line",
                 )
-        return SpecFile(name, text, title, tuple(statements), tuple(includes))
+        return SpecFile(name, text, title, tuple(statements), tuple(includes), tuple(mistakes))
 
 
 def _read_text(path: Path, span: Span | None) -> str:

@@ -8,6 +8,7 @@ import unicodedata
 import lark
 
 from interp.errors import Problem, Span
+from interp.syntax.habits import recognise
 from interp.wording import listing
 
 FORMS = {
@@ -36,11 +37,17 @@ _EXPECTED = {
     "_WHERE": "`where`",
 }
 
+_IN_THE_GRAMMAR = re.compile("[Α-ωµϑϕϱϵ−–×·⋅∗∼≤≥≠⁻⁰¹²³⁴-⁹“]")
+
 _FOREIGN = {
     "'": 'text takes double quotes: "..."',
-    '"': "close the text with a quote on the same line",
-    "“": "close the text with a quote on the same line",
-    "%": "a comment starts with `#`",
+    "‘": 'text takes double quotes: "..."',
+    "∆": "write the Greek letter `Δ`, or `Delta`",
+    "÷": "write `/`",
+    "—": "write `-`",
+    "∑": "write `sum(x_m, m)`",
+    "∞": "leave a bound out, and it is infinite",
+    "@": "write a matrix product as a sum: `sum(A_kl*x_l, l)`",
     "{": "subscripts need no braces: `y_mj`",
     "\\": "write a Greek letter as `sigma` or `σ`; to continue a line, end it with an operator",
     "&": "write `and`",
@@ -63,21 +70,38 @@ def explain(error: lark.UnexpectedInput, statement: Span) -> Problem:
     first = re.split(r"\W", text, maxsplit=1)[0]
     accepted = error.interactive_parser.accepts() if hasattr(error, "interactive_parser") else set()
 
-    if not before and found in "+-−–":
+    if habit := recognise(text):
+        message, fix, (begin, end) = habit
+        return Problem(
+            message, dataclasses.replace(span, start=statement.start + begin, end=statement.start + end), fix
+        )
+    if not before and found in "+-−–*×·/^,~=":
         return Problem(
             f"a statement cannot start with `{found}`", span, "to continue a line, put the operator at its end"
         )
     if before in FORMS and found in ("=", "~"):
         return Problem(f"`{before}` starts a statement, so it cannot be a name", statement, "choose another name")
+    if found in ('"', "“") and token is None:
+        return Problem("this text is never closed", span, "close it with a matching quote on the same line")
     if found in _FOREIGN:
         return Problem(f"`{found}` has no meaning here", span, _FOREIGN[found])
     if found and not found.isprintable():
         return Problem(f"an invisible character ({unicodedata.name(found[0], repr(found))})", span, "delete it")
-    if before == first and first not in FORMS and (near := difflib.get_close_matches(first.lower(), FORMS, n=1)):
+    if not found[:1].isascii() and not _IN_THE_GRAMMAR.match(found):
+        return _unknown_character(found[0], dataclasses.replace(span, end=span.start + 1))
+    if (
+        before == first
+        and found != "("
+        and first not in FORMS
+        and (near := difflib.get_close_matches(first.lower(), FORMS, n=1))
+    ):
         word = dataclasses.replace(statement, end=statement.start + len(first))
         return Problem(f"no statement starts with `{first}`", word, f"did you mean `{near[0]}`?")
 
-    wanted = [words for kind, words in _EXPECTED.items() if kind in accepted]
+    # Where a value can start, `+` is accepted only as its sign.
+    wanted = [
+        words for kind, words in _EXPECTED.items() if kind in accepted - ({"PLUS"} if "NUMBER" in accepted else set())
+    ]
     if "$END" in accepted:
         wanted.append("the end of the statement")
     expected = f"; expected {listing(wanted, last='or')}" if wanted else ""
@@ -85,7 +109,21 @@ def explain(error: lark.UnexpectedInput, statement: Span) -> Problem:
     return Problem(message, span, _fix(first, before, found, accepted))
 
 
+def _unknown_character(character: str, span: Span) -> Problem:
+    plain = unicodedata.normalize("NFKC", character)
+    fix = "names are made of Latin and Greek letters, digits and `_`" if character.isalpha() else ""
+    if "SUBSCRIPT" in unicodedata.name(character, ""):
+        fix = f"write `_{plain}`"
+    elif plain != character and len(plain) == 1:
+        fix = f"write the plain `{plain}`"
+    return Problem(f"`{character}` has no meaning here", span, fix)
+
+
 def _fix(first: str, before: str, found: str, accepted: set[str]) -> str:
+    if found in (")", "]") and "$END" in accepted:
+        return "no bracket is open here"
+    if found == "," and "$END" in accepted and first not in FORMS:
+        return "put `;` or a new line between statements"
     if "\n" in before and found in ("=", "~"):
         return "an operator or open bracket on an earlier line continues the statement to here"
     if (before.endswith("[") and accepted == {"NAME"}) or (found in ("[", "]", ",") and "EQUAL" in accepted):

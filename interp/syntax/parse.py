@@ -5,12 +5,13 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
+import re
 import unicodedata
 from typing import Any
 
 import lark
 
-from interp.errors import InterpError, Problems, Span, fault
+from interp.errors import InterpError, Span, fault
 from interp.resources import GRAMMAR
 from interp.syntax import tree
 from interp.syntax.mistakes import explain
@@ -20,14 +21,16 @@ DEEPEST_EXPRESSION = 120
 
 _PLAIN = {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "**": "^", "≤": "<=", "≥": ">=", "≠": "!="}
 
-Parsed = tree.Statement | tree.Title | tree.Include
+Parsed = tree.Statement | tree.Title | tree.Include | tree.Unparsed
 
 
-def parse(file: str, text: str, problems: Problems) -> list[Parsed]:
+def parse(file: str, text: str) -> list[Parsed]:
     statements: list[Parsed] = []
-    for span in split_statements(file, text, problems):
-        with problems.collecting():
-            statements += _parse_statement(span)
+    for span, unclosed in split_statements(file, text):
+        try:
+            statements += [tree.Unparsed(span, unclosed)] if unclosed else _parse_statement(span)
+        except InterpError as error:
+            statements.append(tree.Unparsed(span, error.problems[0]))
     return statements
 
 
@@ -99,6 +102,9 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
         return tuple(word.value for word in words), (), None
 
     def labels(self, meta: Any, *labels: tree.Node) -> tuple:
+        for label in labels:
+            if ends := re.fullmatch(r"(\d+)(?::|…|\.\.\.)(\d+)", label.span.text):
+                raise fault("a range has two dots", label.span, f"write `{ends[1]}..{ends[2]}`; it includes both ends")
         return labels
 
     def range(self, meta: Any, first: tree.Text, last: tree.Text) -> tree.LabelRange:

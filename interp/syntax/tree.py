@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from interp.errors import Span
+from interp.errors import Problem, Span
 
 
 @dataclass(frozen=True)
@@ -138,6 +138,13 @@ class Title(Node):
 @dataclass(frozen=True)
 class Include(Node):
     path: str
+
+
+@dataclass(frozen=True)
+class Unparsed(Node):
+    """A statement with a mistake in its syntax."""
+
+    problem: Problem
 
 
 def children(node: Node) -> tuple[Node, ...]:

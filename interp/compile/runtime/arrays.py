@@ -126,6 +126,7 @@ def ensemble_pick(x: Array, u: Array, axis: Any, where: Any = True, weights: Any
 
 def fixed_point(update: Callable[[Array], Array], value: Array) -> Array:
     """Plain iteration to a relative change of 1e-10."""
+    value = jnp.asarray(value)
     for _ in range(10_000):
         value, before = update(value), value
         if not jnp.all(jnp.isfinite(value)):

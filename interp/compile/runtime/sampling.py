@@ -27,7 +27,7 @@ def sample_prior(model: Callable, data: dict[str, Any], seed: int = 0, draws: in
 
 
 def print_summary(samples: dict[str, Any], reported: dict[str, tuple[str, tuple[int, ...]]]) -> None:
-    width = max(map(len, reported))
+    width = max(map(len, reported), default=0)
     print(" " * width, *(f"{head:>10}" for head in ("mean", "sd", "q05", "q17", "q50", "q83", "q95", "ess", "r_hat")))
     for key, (site, position) in reported.items():
         x = np.asarray(samples[site][:, :, *position])
