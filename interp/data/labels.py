@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -53,7 +54,7 @@ def likeness(label: Label) -> Hashable:
     """Equal for numbers that agree to float32 precision, and for text that differs in case or punctuation alone."""
     number = number_in(label) if isinstance(label, str) else float(label)
     if number is None:
-        text = str(label).casefold()
+        text = unicodedata.normalize("NFKC", str(label)).casefold()
         return "-" * text.startswith(("-", "−")) + re.sub(r"[\W_]", "", text)
     # Whole numbers stay exact: dates such as 20000101 are beyond float32.
     return number if number.is_integer() else float(np.float32(number))
@@ -62,7 +63,7 @@ def likeness(label: Label) -> Hashable:
 def text_of(value: object) -> str:
     """Without the padding of a fixed-width field, and with single spaces."""
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return " ".join(text.replace("\0", " ").split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
 
 
 def as_labels(values: Iterable[object]) -> list[Label]:
@@ -98,7 +99,7 @@ def join(noun: str, by_source: dict[str, list[Label]]) -> tuple[Labels, list[str
     for source, labels in by_source.items():
         for label in dict.fromkeys(labels):
             groups[likeness(label)].setdefault(source, []).append(label)
-    joined, matched = list[Label](), []
+    joined, matched, notes = list[Label](), [], []
     for group in groups.values():
         source, spellings = max(group.items(), key=lambda item: len(item[1]))
         others = [(place, label) for place, labels in group.items() for label in labels if label not in spellings]
@@ -110,10 +111,12 @@ def join(noun: str, by_source: dict[str, list[Label]]) -> tuple[Labels, list[str
             )
         if len({"".join(str(label).casefold().split()) for label in spellings}) < len(spellings):
             raise fault(f"{source} has the {noun} labels {quoted(spellings)}", fix="if they are one, spell them alike")
+        if len(spellings) > 1 and isinstance(spellings[0], str):
+            notes.append(f"{noun} labels of {source} that look alike, but are kept apart: {listing(spellings)}")
         joined += spellings
         matched += [f"{label} = {spellings[0]}" for _, label in others if isinstance(label, str)]
     every = Labels(sorted(joined, key=_natural_order))
-    notes = [f"{noun} labels taken as the same: {listing(matched, most=40)}"] if matched else []
+    notes = notes[:5] + ([f"{noun} labels taken as the same: {listing(matched, most=40)}"] if matched else [])
     for source, own in by_source.items():
         found = {every.position(label) for label in own}
         if lacking := [label for position, label in enumerate(every.values) if position not in found]:

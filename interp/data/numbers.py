@@ -14,7 +14,7 @@ from interp.errors import fault
 from interp.wording import count
 
 _ABSENT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "-", "--", "–", "—", "**", "***", "****"}
-_GROUPED_DIGITS = re.compile(r"[-+−]?\d{1,3}([,.'\s]\d{3})+([.,]\d*)?")
+_GROUPED_DIGITS = re.compile(r"[-+−]?\d+([,.'\s]\d+)+")
 _NETCDF_DEFAULT_FILL = 9.969209968386869e36
 _HUGE_FILLS = np.array([1e20, 1e30, 1e35, 1e36], np.float32)
 _NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999], np.float32)
@@ -57,7 +57,7 @@ def read_numbers(source: Source, array: xr.DataArray, used: np.ndarray) -> np.nd
             total = f" ({count(int(wrong.sum()), 'such value')})" if wrong.sum() > 1 else ""
             cell = str(array.values.ravel()[first])[:60]
             if _GROUPED_DIGITS.fullmatch(cell) and junk.any():
-                fix = "write it with a decimal point, and without separators of thousands"
+                fix = "write the numbers of this column with decimal points, and without separators of thousands"
             raise fault(f"`{cell}` in `{array.name}`, at {source.place(array, first)}, {what}{total}", fix=fix)
     return numbers
 

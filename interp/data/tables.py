@@ -35,7 +35,7 @@ def read_table(text: str, file: str) -> pd.DataFrame:
     sample = list(itertools.islice(rows, _SAMPLE_ROWS))
     if not sample:
         raise fault(f"{file} holds no table")
-    header, body = _header_and_body(sample, text, delimiter, file)
+    header, body = _header_and_body(sample, text, delimiter)
     lines, cells = _rectangle(itertools.chain(body, rows), header, delimiter, file)
     commas_are_decimal = delimiter == ";" and not any(_DECIMAL_POINT.fullmatch(x) for _, row in body for x in row)
     columns = [_with_decimal_points(column, commas_are_decimal) for column in cells.T]
@@ -81,7 +81,7 @@ def _usual_width(rows: list[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width))
 
 
-def _header_and_body(sample: list[Row], text: str, delimiter: str, file: str) -> tuple[list[str], list[Row]]:
+def _header_and_body(sample: list[Row], text: str, delimiter: str) -> tuple[list[str], list[Row]]:
     width, used = _usual_width(sample), max(sum(map(bool, cells)) for _, cells in sample)
     top = next((place for place, (_, cells) in enumerate(sample) if _is_header(cells, width, used)), 0)
     (line, header), body = sample[top], sample[top + 1 :]
@@ -91,9 +91,6 @@ def _header_and_body(sample: list[Row], text: str, delimiter: str, file: str) ->
         names = [name.strip() for name in next(csv.reader([above.lstrip("# ")], delimiter=delimiter))]
         if above.startswith("#") and len(names) == len(header):
             header, body = names, sample[top:]
-    numbers = [name for name in header if _DECIMAL_POINT.fullmatch(name)]
-    if numbers and sum(map(bool, header)) == len(numbers):
-        raise fault(f"{file} has no header: line {line} holds only numbers", fix="add a row that names the columns")
     return header[: max(place for place, name in enumerate(header, 1) if name)], body
 
 

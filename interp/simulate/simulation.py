@@ -74,9 +74,9 @@ def simulate(model: Model, sources: list[Source], sizes: Sizes, seed: int) -> Si
     with closing(sources):
         bound = bind(model, with_templates(model, simulated, sources, sizes))
     keeps = tuple(keep for keep in model.keeps if forward.is_known(keep.condition))
-    bound = apply_keeps(dataclasses.replace(model, keeps=keeps), bound)
-    given = {name: values for name, values in bound.arrays.items() if name not in simulated}
-    known = Known(forward, dataclasses.replace(bound, arrays=given))
+    kept = apply_keeps(dataclasses.replace(model, keeps=keeps), bound)
+    given = {name: values for name, values in kept.arrays.items() if name not in simulated}
+    known = Known(forward, dataclasses.replace(kept, arrays=given))
     compute_checked(known, list(forward.variables))
     drawn = {name: x[0, 0] for name, x in infer(known, "auto", 2, np.random.default_rng(seed), silent).values.items()}
 
@@ -86,7 +86,7 @@ def simulate(model: Model, sources: list[Source], sizes: Sizes, seed: int) -> Si
         if name not in drawn and not variable.origins:
             continue
         now = forward.variables[name]
-        values = drawn[name] if name in drawn else bound.arrays[name]
+        values = _with_dropped(drawn[name], forward.axes(now), kept, bound) if name in drawn else bound.arrays[name]
         values = values.transpose([forward.axes(now).index(x) for x in model.indices.axes(now.letters)])
         if name in bound.arrays:
             values = np.where(np.isnan(bound.arrays[name]), np.nan, values)
@@ -110,6 +110,13 @@ def simulate(model: Model, sources: list[Source], sizes: Sizes, seed: int) -> Si
         notes.append("`assess` statements play no part in a simulation")
     attrs = {"source": SYNTHETIC, "title": model.title, "seed": seed}
     return Simulation(_with_every_label(data, bound).assign_attrs(attrs), _merged(truth), tuple(notes))
+
+
+def _with_dropped(values: np.ndarray, axes: tuple[str, ...], kept: Bound, bound: Bound) -> np.ndarray:
+    """The labels that `keep` drops stay, without values, so that a fit finds them and drops the same."""
+    whole = np.full(bound.shape(axes), np.nan)
+    whole[np.ix_(*(bound.axes[letter].find(kept.axes[letter].codes) for letter in axes))] = values
+    return whole
 
 
 def _as_read(
