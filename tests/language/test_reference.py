@@ -1,0 +1,97 @@
+"""docs/language.md against the code that it describes."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import interp
+from interp.model.distributions import FAMILIES
+from interp.model.functions import ENSEMBLE, FUNCTIONS, OPERATORS, REDUCTIONS
+from interp.model.indices import LONGEST_LISTED_RANGE
+from interp.syntax.files import DEEPEST_INCLUDE, LARGEST_FILE
+from interp.syntax.parse import DEEPEST_EXPRESSION, parse
+from interp.syntax.tree import Unparsed
+
+PAGE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.M | re.S)
+
+
+def section(heading):
+    return PAGE.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def rows(heading):
+    """For each table row that has code in its first cell: that code, and the other cells."""
+    cells = [line.strip("|").split("|") for line in section(heading).splitlines() if line.startswith("| `")]
+    return [(code, [cell.strip() for cell in rest]) for first, *rest in cells for code in re.findall("`(.*?)`", first)]
+
+
+def calls(heading):
+    return {code.split("(")[0]: (code, rest) for code, rest in rows(heading) if "(" in code}
+
+
+def test_page_lists_every_distribution_and_no_other():
+    assert calls("Distributions").keys() == {*FAMILIES, "N", ENSEMBLE.name}
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+def test_page_gives_the_arguments_of_a_distribution(family):
+    signature, (_, aliases) = calls("Distributions")[family.name]
+    arguments = [each.name + "=" * each.keyword_only for each in family.parameters] + ["over="] * (family.spans == 1)
+    assert signature == f"{family.name}({', '.join(arguments)})"
+    assert re.findall("`(.*?)`", aliases) == [alias for each in family.parameters for alias in each.aliases]
+
+
+def test_page_lists_every_function_and_no_other():
+    assert calls("Expressions").keys() == {*FUNCTIONS, *REDUCTIONS, "present", "pdf"}
+
+
+def test_page_lists_every_operator():
+    assert {code for code, _ in rows("Expressions")} >= OPERATORS.keys() - {"negate"}
+
+
+def test_page_says_which_reductions_take_weights():
+    weighted = {name for name, (_, cells) in calls("Expressions").items() if name in REDUCTIONS and cells[-1]}
+    assert weighted == {name for name, reduction in REDUCTIONS.items() if reduction.weighted}
+
+
+@pytest.mark.parametrize("text", blocks("interp"), ids=lambda text: text.splitlines()[0])
+def test_example_is_a_whole_spec(text):
+    assert interp.parse(text).check().to_dict()["complete"]
+
+
+def test_every_block_is_of_a_kind_that_is_tested():
+    assert set(re.findall("^```(.*)", PAGE, re.M)[::2]) == {"interp", "sh"}
+
+
+@pytest.mark.parametrize("command", [line for block in blocks("sh") for line in block.splitlines()])
+def test_command_runs(cli, command):
+    assert cli(*shlex.split(command)[1:]).status == 0
+
+
+@pytest.mark.parametrize("statement", [code for code, _ in rows("Statements")])
+def test_statement_parses(statement):
+    assert {isinstance(each, Unparsed) for each in parse("spec", statement)} == {False}
+
+
+@pytest.mark.parametrize(("law", "reading"), [(code, rest[0]) for code, rest in rows("Standard deviation or variance")])
+def test_spread_reads_as_the_page_says(law, reading):
+    text = f"s = 2; x ~ {law}"
+    if reading == "an error":
+        with pytest.raises(interp.InterpError, match="variance"):
+            interp.parse(text)
+    else:
+        assert [each["read_as"] for each in interp.parse(text).check().to_dict()["spreads"]] == [reading]
+
+
+def test_page_states_the_limits_of_the_code():
+    limits = " ".join(section("Limits").split())
+    assert f"{LARGEST_FILE:,} characters" in limits
+    assert f"{LONGEST_LISTED_RANGE:,} labels" in limits
+    assert f"{DEEPEST_EXPRESSION} operations deep" in limits
+    assert f"at most {DEEPEST_INCLUDE} deep" in limits
