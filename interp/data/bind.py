@@ -14,6 +14,7 @@ from interp.data.fields import LARGEST_ARRAY, Field, read_field
 from interp.data.labels import as_labels
 from interp.data.sources import Source, closing
 from interp.errors import InterpError, Problems, fault, suggest
+from interp.model.indices import number_in
 from interp.model.model import Model, Variable
 from interp.model.names import canonical
 from interp.syntax import tree
@@ -52,7 +53,8 @@ def _bind(model: Model, sources: list[Source]) -> Bound:
     problems.raise_any()
 
     used = [source for source in sources if any(field.source is source for field in every_field)]
-    notes = [*(note for field in every_field for note in field.notes), *joiner.notes]
+    notes = [note for source in used for note in source.notes]
+    notes += [*(note for field in every_field for note in field.notes), *joiner.notes]
     notes += [f"nothing was read from {source.title}" for source in sources if source not in used]
     notes += [f"{source.title} is synthetic data" for source in used if source.is_synthetic]
     read_from = {name: listing(f"{x.name} in {x.source.title}" for x in found) for name, found in fields.items()}
@@ -107,6 +109,8 @@ def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) ->
         labels = {str(name).casefold() for source in searched for name in source.dataset.dims} | {"model", "member"}
         names = [name for source in searched for name in source.names if name.casefold() not in labels]
         hints = [suggest(origin.variable, names), f"there are {quoted(names, most=30)}" if names else ""]
+        if any(number_in(name) is not None for name in names):
+            hints.append("if these are values, add a first row that names the columns")
         hints.append(f"to read another, use `--set 'data {variable.name} from NAME'`")
         places = listing((source.title for source in searched), last="or")
         raise fault(f"there is no `{origin.variable}` in {places}", fix="\n".join(filter(None, hints)))

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from interp.data.dates import ambiguous_date
 from interp.data.labels import Label, Labels, read_labels
 from interp.data.numbers import parse_numbers, read_numbers
 from interp.data.sources import BY_POSITION, ROW, Source
@@ -103,6 +104,9 @@ class _Reader:
         if any(tag.name == labels.name for tag in self._tags):
             return None
         tag = self._tag(labels)
+        if date := ambiguous_date([label for label in tag.labels if isinstance(label, str)]):
+            message = f"`{date}` in `{tag.name}` of {self._source.title} may have the day or the month first"
+            raise fault(message, fix="write dates as 2000-01-31")
         self._tags.append(tag)
         if name.casefold() == "model":
             self._leave_out_statistics(tag)

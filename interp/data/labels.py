@@ -14,13 +14,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from interp.data.dates import with_iso_dates
 from interp.errors import fault
 from interp.model.indices import number_in
 from interp.wording import count, listing, quoted
 
 Label = str | int | float
-
-_MIDNIGHT = re.compile(r"(?<=\d)[ T]00:00:00(\.0*)?$")
 
 
 class Labels:
@@ -71,7 +70,7 @@ def as_labels(values: Iterable[object]) -> list[Label]:
     texts = [text_of(value) for value in values]
     numbers = [number_in(text) for text in texts]
     if any(number is None for number in numbers):
-        return [_MIDNIGHT.sub("", text) for text in texts]
+        return list(with_iso_dates(texts))
     return [int(number) if number.is_integer() else number for number in numbers if number is not None]
 
 

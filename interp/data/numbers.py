@@ -9,12 +9,13 @@ import xarray as xr
 
 from interp.data.labels import text_of
 from interp.data.netcdf import outside_valid_range
-from interp.data.sources import Source
+from interp.data.sources import MAY_BE_THOUSANDS, Source
 from interp.errors import fault
 from interp.wording import count
 
 _ABSENT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "-", "--", "–", "—", "**", "***", "****"}
 _GROUPED_DIGITS = re.compile(r"[-+−]?\d+([,.'\s]\d+)+")
+_ONE_STYLE = "write all numbers with decimal points, and without separators of thousands"
 _NETCDF_DEFAULT_FILL = 9.969209968386869e36
 _HUGE_FILLS = np.array([1e20, 1e30, 1e35, 1e36], np.float32)
 _NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999], np.float32)
@@ -48,6 +49,7 @@ def read_numbers(source: Source, array: xr.DataArray, used: np.ndarray) -> np.nd
     numbers[~used | np.isclose(numbers, _NETCDF_DEFAULT_FILL, rtol=1e-6)] = np.nan
     for wrong, what, fix in (
         (junk & used, "is not a number", "correct it, or leave the cell empty if the value is absent"),
+        (_doubtful_points(array) & used, "may count thousands, as other columns have decimal commas", _ONE_STYLE),
         (np.isinf(numbers), "is infinite", "leave it empty, or NaN, if the value is absent"),
         (_undeclared_fills(numbers), "looks like a fill value", "declare it as `_FillValue`, or leave the cell empty"),
         (outside_valid_range(array, numbers), "is outside the file's own valid range", "mask it, or correct the range"),
@@ -57,7 +59,7 @@ def read_numbers(source: Source, array: xr.DataArray, used: np.ndarray) -> np.nd
             total = f" ({count(int(wrong.sum()), 'such value')})" if wrong.sum() > 1 else ""
             cell = str(array.values.ravel()[first])[:60]
             if _GROUPED_DIGITS.fullmatch(cell) and junk.any():
-                fix = "write the numbers of this column with decimal points, and without separators of thousands"
+                fix = _ONE_STYLE
             raise fault(f"`{cell}` in `{array.name}`, at {source.place(array, first)}, {what}{total}", fix=fix)
     return numbers
 
@@ -72,6 +74,12 @@ def _number(cell: object) -> float | None:
         return None if "_" in text else float(text.replace("−", "-"))
     except ValueError:
         return None
+
+
+def _doubtful_points(array: xr.DataArray) -> np.ndarray:
+    if not array.attrs.get(MAY_BE_THOUSANDS):
+        return np.zeros(array.shape, bool)
+    return np.array(["." in cell for cell in array.values], bool)
 
 
 def _undeclared_fills(numbers: np.ndarray) -> np.ndarray:

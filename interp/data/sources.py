@@ -21,7 +21,7 @@ import xarray as xr
 from interp.data import netcdf
 from interp.data.labels import Label, as_labels
 from interp.data.selection import selected
-from interp.data.tables import read_table
+from interp.data.tables import Table, read_table
 from interp.errors import Problems, fault, suggest
 from interp.model.names import canonical
 from interp.wording import quoted
@@ -30,6 +30,7 @@ ROW = "row of the table"
 SYNTHETIC = "Synthetic data, simulated by interp. Not the output of any climate model."
 BY_POSITION = "numbered by interp"
 """The attribute of labels that the source does not have."""
+MAY_BE_THOUSANDS = "its points may separate thousands"
 _ARCHIVE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 
 Item: TypeAlias = str | os.PathLike | xr.Dataset | xr.DataArray | pd.DataFrame | pd.Series
@@ -49,6 +50,7 @@ class Source:
     text_checksum: str = ""
     """Taken as a table is read, since a pipe can be read only once."""
     close_file: Callable[[], None] | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def is_table(self) -> bool:
@@ -156,7 +158,7 @@ def _open(name: str | None, content: Item) -> Source:
         else:
             content = content.coords.to_dataset() if variable in content.coords else content.to_dataset(name=variable)
     if isinstance(content, pd.DataFrame):
-        return Source(name, title, _as_dataset(_with_index_as_columns(content, title)))
+        return Source(name, title, _as_dataset(Table(_with_index_as_columns(content, title))))
     if not isinstance(content, xr.Dataset):
         raise fault(f"{title} cannot be used as data", fix="pass a path, or an xarray or pandas object")
     stacked = [dim for dim, index in content.indexes.items() if dim in content.dims and index.nlevels > 1]
@@ -186,8 +188,9 @@ def _open_file(name: str | None, path: Path) -> Source:
         raise fault(f"{path} is neither netCDF nor UTF-8 text", fix="save a table as CSV, in UTF-8") from None
     except (OSError, ValueError) as error:
         raise fault(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-    dataset, checksum = _as_dataset(read_table(text, str(path))), hashlib.sha256(content).hexdigest()
-    return Source(name, str(path), dataset, path, text.startswith(f"# {SYNTHETIC}"), checksum)
+    table, checksum = read_table(text, str(path)), hashlib.sha256(content).hexdigest()
+    is_synthetic = text.startswith(f"# {SYNTHETIC}")
+    return Source(name, str(path), _as_dataset(table), path, is_synthetic, checksum, notes=table.notes)
 
 
 def _says_synthetic(dataset: xr.Dataset) -> bool:
@@ -203,11 +206,10 @@ def _with_index_as_columns(frame: pd.DataFrame, title: str) -> pd.DataFrame:
     return (frame.reset_index(named) if named else frame).reset_index(drop=True)
 
 
-def _as_dataset(table: pd.DataFrame) -> xr.Dataset:
-    repeated = set(table.columns[table.columns.duplicated()])
-    columns = {
+def _as_dataset(table: Table) -> xr.Dataset:
+    repeated, columns = set(table.cells.columns[table.cells.columns.duplicated()]), {}
+    for name, column in table.cells.items():
+        attrs = {"repeated": name in repeated, MAY_BE_THOUSANDS: name in table.may_be_thousands}
         # Without `fastpath`, xarray inspects every cell of text for dates.
-        str(name): xr.Variable(ROW, column.to_numpy(), {"repeated": name in repeated}, fastpath=True)
-        for name, column in table.items()
-    }
-    return xr.Dataset(columns, coords={ROW: table.index.to_numpy()})
+        columns[str(name)] = xr.Variable(ROW, column.to_numpy(), attrs, fastpath=True)
+    return xr.Dataset(columns, coords={ROW: table.cells.index.to_numpy()})

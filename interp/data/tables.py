@@ -9,26 +9,37 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from interp.errors import InterpError, fault
-from interp.wording import count
+from interp.wording import count, quoted
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
 _COMMENT = re.compile(r'^[ "]*#(?!N/A|[,;\t|"]).*', re.MULTILINE)
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS_WITH_POINT = re.compile(r"[-+−]?[1-9]\d{0,2}\.\d{3}")
 _DECIMAL_POINT = re.compile(r"[-+−]?\d*\.\d+([eE][-+]?\d+)?")
 
 Row = tuple[int, list[str]]
 """A line number, and the cells."""
 
 
-def read_table(text: str, file: str) -> pd.DataFrame:
-    """The table, indexed by line number. Titles, comments, blank rows and footnotes are passed over."""
+@dataclass(frozen=True)
+class Table:
+    cells: pd.DataFrame
+    """Indexed by line number."""
+    notes: tuple[str, ...] = ()
+    may_be_thousands: frozenset[str] = frozenset()
+    """The columns that write `1.234` where others have decimal commas."""
+
+
+def read_table(text: str, file: str) -> Table:
+    """Titles, comments, blank rows and footnotes are passed over."""
     plain = _COMMENT.sub("", text) if "#" in text else text
     delimiter = _delimiter_of(plain[:50_000], file)
     rows = _rows(plain, delimiter, file)
@@ -36,13 +47,17 @@ def read_table(text: str, file: str) -> pd.DataFrame:
     if not sample:
         raise fault(f"{file} holds no table")
     header, body = _header_and_body(sample, text, delimiter)
-    lines, cells = _rectangle(itertools.chain(body, rows), header, delimiter, file)
+    lines, cells, footnotes = _rectangle(itertools.chain(body, rows), header, delimiter, file)
     commas_are_decimal = delimiter == ";" and not any(_DECIMAL_POINT.fullmatch(x) for _, row in body for x in row)
     columns = [_with_decimal_points(column, commas_are_decimal) for column in cells.T]
     # pandas and R leave the column of row names without a heading.
     names = [name or ("index" if place == 0 and "index" not in header else "") for place, name in enumerate(header)]
     table = pd.DataFrame(np.stack(columns, axis=1), lines, names, dtype=object)
-    return table.loc[:, [bool(name) for name in names]]
+    has_decimal_commas = any((after != before).any() for after, before in zip(columns, cells.T, strict=True))
+    doubtful = (name for name, x in zip(names, cells.T, strict=True) if has_decimal_commas and _points_may_group(x))
+    # A last row that lacks its delimiters looks just like a footnote.
+    notes = [f"passed over at the end of {file}, as notes: {quoted(x[:40] for x in footnotes)}"] if footnotes else []
+    return Table(table.loc[:, [bool(name) for name in names]], tuple(notes), frozenset(doubtful))
 
 
 def _rows(text: str, delimiter: str, file: str) -> Iterator[Row]:
@@ -100,8 +115,11 @@ def _is_header(cells: list[str], width: int, used: int) -> bool:
     return len(cells) >= width - 1 and filled >= max(min(used, 2), used - 1)
 
 
-def _rectangle(rows: Iterator[Row], header: list[str], delimiter: str, file: str) -> tuple[np.ndarray, np.ndarray]:
-    """The line numbers and the cells. One flat list of cells is several times quicker than a list for each row."""
+def _rectangle(
+    rows: Iterator[Row], header: list[str], delimiter: str, file: str
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The line numbers, the cells and the footnotes."""
+    # One flat list of cells is several times quicker than a list for each row.
     width, lines, flat, footnotes = len(header), list[int](), list[str](), list[Row]()
     for line, cells in rows:
         if len(cells) != width:
@@ -116,10 +134,11 @@ def _rectangle(rows: Iterator[Row], header: list[str], delimiter: str, file: str
         raise _uneven(footnotes[0], width, delimiter, file)
     # A spreadsheet pads its notes with empty cells.
     while lines and width > 1 and " " in flat[-width] and not any(flat[1 - width :]):
-        del lines[-1], flat[-width:]
+        footnotes.append((lines.pop(), flat[-width:]))
+        del flat[-width:]
     if not lines:
         raise fault(f"{file} has a header but no rows")
-    return np.array(lines), np.array(flat, object).reshape(-1, width)
+    return np.array(lines), np.array(flat, object).reshape(-1, width), [cells[0] for _, cells in sorted(footnotes)]
 
 
 def _uneven(row: Row, width: int, delimiter: str, file: str) -> InterpError:
@@ -138,3 +157,8 @@ def _with_decimal_points(column: np.ndarray, commas_are_decimal: bool) -> np.nda
     if may_be_thousands or any(map(_DECIMAL_POINT.fullmatch, column)):
         return column
     return np.array([cell.replace(",", ".") for cell in column], object)
+
+
+def _points_may_group(column: np.ndarray) -> bool:
+    with_points = [cell for cell in column if "." in cell]
+    return bool(with_points) and all(map(_THOUSANDS_WITH_POINT.fullmatch, with_points))

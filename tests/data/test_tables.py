@@ -2,7 +2,7 @@ import hashlib
 import os
 
 import pytest
-from data.binding import MODELS, RUNS, bound, refusal, values
+from data.binding import MODELS, RUNS, SERIES, bound, refusal, values
 
 SPELLINGS = {
     "plain": "model,ECS\nA,3.5\nB,-2\n",
@@ -53,7 +53,8 @@ def test_row_names_without_a_heading_are_called_index(csv):
     [
         ("", "holds no table"),
         ("model,ECS\n", "a header but no rows"),
-        ("1,3.5\n2,2.5\n", "there are `1` and `3.5`"),
+        ("1,3.5\n2,2.5\n", "add a first row that names the columns"),
+        ("model;TCR;ECS\nA;1,5;980\nB;2;1.234\n", "may count thousands"),
         ("model,ECS\nA,3\nB,3,5\nC,2\n", "line 3 of"),
         ("model,ECS\nA,3\nB\nC,2\n", "has 1 cell, but its header names 2 columns"),
         ("model,ECS\nA,3\nB 2\nC,2\n", "line 3 of"),
@@ -77,6 +78,39 @@ def test_row_names_without_a_heading_are_called_index(csv):
 )
 def test_a_doubtful_table_is_refused(csv, text, words):
     assert words in refusal(MODELS, csv(text))
+
+
+def test_points_are_decimal_unless_the_table_casts_doubt(csv):
+    assert values(MODELS, csv("model;ECS\nA;1.234\n")) == {"A": 1.234}
+    assert values(MODELS, csv("model;TCR;ECS\nA;1,5;1.234\nB;2;2.5\n")) == {"A": 1.234, "B": 2.5}
+    assert values(MODELS, csv("model;ECS;carbon\nA;3,5;1.234\n")) == {"A": 3.5}
+
+
+@pytest.mark.parametrize("last", ["B 2.5", "B 2.5,"])
+def test_a_last_row_taken_for_a_footnote_is_reported(csv, last):
+    path = csv(f"model,ECS\nA,3\nC,4\n{last}\n")
+    assert bound(MODELS, path).notes == (f"passed over at the end of {path}, as notes: `B 2.5`",)
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("2000/2/1", "2000/1/15"),
+        ("01/02/2000", "15/01/2000"),
+        ("2/1/2000", "1/15/2000"),
+        ("01.02.2000", "15.01.2000"),
+        ("1 Feb 2000", "15 Jan 2000"),
+    ],
+)
+def test_dates_read_the_same_however_they_are_written(csv, dates):
+    found = values(SERIES, csv("year,tas\n{},2\n{},1\n".format(*dates)))
+    assert list(found.items()) == [("2000-01-15", 1), ("2000-02-01", 2)]
+
+
+def test_dates_that_read_two_ways_are_refused_only_where_they_are_used(csv):
+    path = csv("model,year,tas,ECS\nA,01/01/2000,1,3\nB,01/02/2000,2,4\n")
+    assert f"`01/02/2000` in `year` of {path} may have the day or the month first" in refusal(SERIES, path)
+    assert values(MODELS, path) == {"A": 3, "B": 4}
 
 
 def test_nines_among_similar_values_are_values(csv):
