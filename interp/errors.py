@@ -55,6 +55,10 @@ class Problem:
         return "\n".join(lines)
 
 
+class NothingToReplace(Problem):
+    """`compare` passes over the specs that lack a statement, as long as one has it."""
+
+
 class InterpError(Exception):
     """Everything found wrong with a spec, its data or a call. `problems` holds the faults one by one."""
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interp.analysis.sweep import Sweep, parse_sweep
-from interp.errors import InterpError, InterpWarning, Problems, fault
+from interp.errors import InterpError, InterpWarning, NothingToReplace, Problems, fault
 from interp.options import DRAWS, Method, Options, checked_options
 from interp.progress import named, progress_bar
 from interp.spec import Spec, load
@@ -118,7 +118,7 @@ def _where_it_applies(specs: dict[str, Spec], statement: str, notes: list[str]) 
         try:
             spec.set(statement)
         except InterpError as error:
-            if not all(problem.message.endswith("` to replace") for problem in error.problems):
+            if not all(isinstance(problem, NothingToReplace) for problem in error.problems):
                 raise
             lacking[name] = error
     if lacking and len(lacking) == len(specs):

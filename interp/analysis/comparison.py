@@ -24,6 +24,7 @@ from interp.wording import quoted
 
 POOLED = "pooled"
 _SCORES = Column("score", ("score",), "score"), Column("to best", ("difference", "difference_se"), "score")
+_GROUP = Column("data set", ("group",), "ess")
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,12 +66,13 @@ class Comparison:
         """Takes the options of `Result.table`."""
         chosen, rows = statistics(**wanted), dict[str, list[Row]]()
         for name, quantities in self._shown().items():
-            scores = {key: self.scores[name][key] for x in _SCORES for key in x.keys} if name in self.scores else {}
+            scores = self._score_figures(name)
             for place, entries in enumerate(quantities):
                 for row in entries.rows(chosen, name):
                     scored = dataclasses.replace(row, figures={**row.figures, **(scores if place == 0 else {})})
                     rows.setdefault(row.labels[0], []).append(scored)
         columns = [*(each.column for each in chosen), ESS, *(_SCORES if self.scores else ())]
+        columns += [_GROUP] * (len({each["group"] for each in self.scores.values()}) > 1)
         return Table("", ("quantity", "fit"), columns, [row for same in rows.values() for row in _rounded_alike(same)])
 
     def to_dict(self, **wanted: Unpack[Wanted]) -> dict[str, Any]:
@@ -112,6 +114,9 @@ class Comparison:
     def __repr__(self) -> str:
         notes = {"notes": self.remarks, "warnings": self.warnings}
         return f"{self.table()}\n\n{account_text({heading: x for heading, x in notes.items() if x})}".rstrip()
+
+    def _score_figures(self, name: str) -> dict[str, float]:
+        return {key: self.scores[name][key] for x in (*_SCORES, _GROUP) for key in x.keys if name in self.scores}
 
     def _shown(self) -> dict[str, list[Entries]]:
         if not self.targets_only:

@@ -36,7 +36,7 @@ def parse_sweep(text: str) -> Sweep:
         raise fault(f"--sweep takes one statement with a list of values, not {text!r}", fix=fix)
     if len(set(values)) < len(values):
         raise fault(f"--sweep {text!r} has the same value twice", fix="decimals take a point, as in 0.5")
-    return Sweep(" ".join(text[:start].split()), tuple(values))
+    return Sweep(" ".join(re.sub(r"([=~∼])$", r" \1", text[:start]).split()), tuple(values))
 
 
 def _outside_brackets(text: str) -> Iterator[re.Match[str]]:

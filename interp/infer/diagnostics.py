@@ -5,6 +5,8 @@ from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 from scipy import special
 
 LARGEST_PARETO_K = 0.7
+FAR = 4
+"""In widths of the 17-83% range: eight standard deviations of a normal distribution."""
 
 
 def weights_ess(weights: np.ndarray) -> float:
@@ -29,6 +31,15 @@ def pareto_k(values: np.ndarray) -> float:
     shapes = np.log1p(-rates[:, None] * excess).mean(axis=1)
     rate = special.softmax(size * (np.log(-rates / shapes) - shapes - 1)) @ rates
     return float((size * np.log1p(-rate * excess).mean() + 5) / (size + 10))
+
+
+def has_far_tail(values: np.ndarray, weights: np.ndarray | float, draws: np.ndarray) -> bool:
+    """Whether a few of these values, far outside the bulk of the draws, decide the variance."""
+    low, median, high = np.quantile(draws, [0.17, 0.5, 0.83])
+    distance = np.nan_to_num(np.abs(values - median))
+    terms = weights * distance**2
+    # Large weights on ordinary values are the sampler's matter, and say nothing about this quantity's tails.
+    return bool(distance[np.argsort(terms)[-5:]].max() > FAR * (high - low) and pareto_k(terms) > LARGEST_PARETO_K)
 
 
 def chain_mixing(chains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,13 +12,14 @@ from interp.compile.known import Known
 from interp.compile.plan import Plan, plan_as_written, plan_integration
 from interp.errors import fault
 from interp.infer.compiled import Compiled
-from interp.infer.diagnostics import pareto_k
+from interp.infer.diagnostics import has_far_tail
 from interp.infer.executable import Executable
-from interp.infer.importance import MOST_UNKNOWNS, sample_by_importance
+from interp.infer.importance import MOST_UNKNOWNS, runs_disagree, sample_by_importance
 from interp.infer.nuts import Nuts
 from interp.infer.posterior import Posterior
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure
+from interp.model.model import Model
 from interp.progress import Progress, silent
 
 MOST_VALUES = 500_000_000
@@ -38,7 +39,7 @@ class Draws:
     fallback: str
     """Why the default method gave way to NUTS, if it did."""
     weighted_tails: dict[str, np.ndarray]
-    """For each entry of small targets, the Pareto k of weight times squared deviation."""
+    """For each entry of small targets, whether the weighted proposals show a far tail."""
 
     @property
     def plan(self) -> Plan:
@@ -71,9 +72,14 @@ def sample_points(
     if not by_importance:
         return *_by_nuts(compiled, rng, draws, None, progress), ""
     sample = sample_by_importance(compiled, rng, draws, progress)
-    if sample.doubt:
-        return *_by_nuts(compiled, rng, draws, sample.points[0], progress), sample.doubt
-    return compiled, sample, ""
+    if not sample.doubt:
+        return compiled, sample, ""
+    # Two sound runs that differ have found different modes, which a second try could hide.
+    if not runs_disagree(sample) and (other := _reparameterised(compiled, draws)):
+        again = sample_by_importance(other, rng, draws, progress)
+        if not again.doubt:
+            return other, again, ""
+    return *_by_nuts(compiled, rng, draws, sample.points[0], progress), sample.doubt
 
 
 def _planned(known: Known, method: str) -> tuple[Posterior, str]:
@@ -82,7 +88,8 @@ def _planned(known: Known, method: str) -> tuple[Posterior, str]:
     if method == "nuts":
         return Posterior(executable, as_written), ""
     sizes = {letter: len(axis) for letter, axis in known.bound.axes.items()}
-    posterior = Posterior(executable, plan_integration(known.model, sizes))
+    plan = plan_integration(known.model, sizes)
+    posterior = Posterior(executable, plan, _weakly_informed(executable, _hierarchical(known.model, plan)))
     if posterior.inputs.blocks.costs()[1] > MOST_OPERATIONS * (1 if posterior.dimension else 1000):
         return Posterior(executable, as_written), "too many Gaussian unknowns are coupled to integrate them out"
     if posterior.dimension > MOST_UNKNOWNS:
@@ -90,19 +97,38 @@ def _planned(known: Known, method: str) -> tuple[Posterior, str]:
     return posterior, ""
 
 
+def _hierarchical(model: Model, plan: Plan) -> frozenset[str]:
+    """The sampled latents with a location and a scale that are themselves unknown."""
+    laws = {name: model.latents[name] for name in plan.sampled}
+    return frozenset(name for name, x in laws.items() if x.family.location and x.is_plain and not model.is_known(x))
+
+
+def _weakly_informed(executable: Executable, names: frozenset[str]) -> frozenset[str]:
+    """A guess at whether to start uncentred: with few data each, latents follow their prior into its funnel."""
+    model, entries = executable.model, sum(math.prod(executable.shape(name)) for name in names)
+    bearing = [each for each in model.evidence if not names.isdisjoint(model.upstream(each.reads))]
+    data = sum(math.prod(executable.bound.shape(model.axes(each))) for each in bearing)
+    return names if data <= 2 * entries else frozenset()
+
+
+def _reparameterised(compiled: Compiled, draws: int) -> Compiled | None:
+    """The same posterior with its hierarchies uncentred if they were centred, and the other way round."""
+    posterior = compiled.posterior
+    if not (names := _hierarchical(posterior.model, posterior.plan)):
+        return None
+    other = Posterior(posterior.executable, posterior.plan, names - posterior.uncentred)
+    return compiled.once("reparameterised", lambda: Compiled(other, draws)).with_inputs(compiled.inputs)
+
+
 def _by_nuts(
     compiled: Compiled, rng: np.random.Generator, draws: int, starts: np.ndarray | None, progress: Progress
 ) -> tuple[Compiled, Sample]:
-    """As written; then with hierarchies uncentred, which suits weak data; then the better of the two, more slowly."""
-    posterior, model = compiled.posterior, compiled.posterior.model
-    laws = {name: model.latents[name] for name in posterior.plan.sampled}
-    hierarchical = frozenset(
-        name for name, x in laws.items() if x.family.location and x.is_plain and not model.is_known(x)
-    )
+    """As given; then reparameterised; then the better of the two, more slowly."""
+    given = compiled
     tried: list[tuple[Compiled, Nuts, Sample]] = []
 
     def attempt(compiled: Compiled, nuts: Nuts, acceptance: float) -> bool:
-        sample = nuts.sample(draws, acceptance, starts if not compiled.posterior.uncentred else None)
+        sample = nuts.sample(draws, acceptance, starts if compiled is given else None)
         tried.append((compiled, nuts, sample))
         return not sample.doubt and sample.diagnostics["divergences"] <= 1
 
@@ -117,10 +143,8 @@ def _by_nuts(
         done = attempt(compiled, Nuts(compiled, rng, progress), 0.9)
         # Chains that start in different modes and stay there are a finding: a fresh start would only hide it.
         several_modes = starts is not None and tried[0][2].diagnostics["r_hat"] > 1.3 and len(starts) > 2
-        if not done and hierarchical and not several_modes and not posterior.uncentred:
-            other = Posterior(posterior.executable, posterior.plan, hierarchical)
-            uncentred = compiled.once("uncentred", lambda: Compiled(other, draws)).with_inputs(compiled.inputs)
-            done = attempt(uncentred, Nuts(uncentred, rng, progress), 0.9)
+        if not done and not several_modes and (other := _reparameterised(compiled, draws)):
+            done = attempt(other, Nuts(other, rng, progress), 0.9)
         if not done:
             attempt(*best()[:2], 0.99)
     except NumericalFailure as failure:
@@ -178,6 +202,6 @@ def _weighted_tails(
     tails = {}
     with np.errstate(all="ignore"):
         for name, values in compiled.complete(points, rng, names, silent).items():
-            terms = np.nan_to_num((values - np.median(draws[name], axis=0)) ** 2).reshape(len(points), -1)
-            tails[name] = np.reshape([pareto_k(weights * column) for column in terms.T], values.shape[1:])
+            pairs = zip(*(x.reshape(len(x), -1).T for x in (values, draws[name])), strict=True)
+            tails[name] = np.reshape([has_far_tail(own, weights, drawn) for own, drawn in pairs], values.shape[1:])
     return tails

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +17,8 @@ from jax import Array
 from interp.compile.known import Known
 from interp.infer.executable import unwrapped
 from interp.model.model import Evidence
+
+MOST_PRODUCTS = 20_000_000
 
 
 def coloured(distribution: Any, noise: Array) -> Array:
@@ -33,22 +37,22 @@ class Groups:
     """Observations that share a mean and a spread, reduced to their sufficient statistics."""
 
     first: np.ndarray
-    """The position of one observation of each group."""
+    """The position of one observation of each group; for series, of each entry of one series."""
     count: np.ndarray
     mean: np.ndarray
     scatter: np.ndarray
+    """The sum of squares about the mean; for series, a matrix of sums of products."""
 
 
 def group_observations(known: Known, evidence: Evidence, left_out: np.ndarray | None = None) -> Groups | None:
     """None for evidence that has one row for each of its entries. Leaving entries out may empty a group."""
-    if evidence.is_assessment or evidence.law.over:
+    if evidence.is_assessment:
         return None
-    axes, bound = known.model.axes(evidence), known.bound
-    values = known.array(evidence.value, axes).ravel()
+    if evidence.law.over:
+        return _group_series(known, evidence, left_out)
+    values = known.array(evidence.value, known.model.axes(evidence)).ravel()
     present = np.flatnonzero(~np.isnan(values))
-    cell = np.zeros(len(values), int)
-    for letter in known.axes_of(evidence.law):
-        cell = cell * len(bound.axes[letter]) + bound.grid(axes, letter)
+    cell = _cells(known, evidence, known.axes_of(evidence.law))
     _, first, group = np.unique(cell[present], return_index=True, return_inverse=True)
     used = np.ones(len(present)) if left_out is None else 1.0 - left_out.ravel()[present]
     count = np.bincount(group, used)
@@ -62,6 +66,53 @@ def rows_of(site: dict[str, Any], shape: tuple[int, ...], groups: Groups | None)
     mean = jnp.broadcast_to(normal.loc, shape)
     if groups is None:
         return whitened(normal, site["value"] - mean).ravel(), jnp.sum(normal.log_prob(mean))
+    if not isinstance(normal, dist.Normal):
+        return _rows_of_series(normal, shape, groups)
     mean, sd = mean.ravel()[groups.first], jnp.broadcast_to(normal.scale, shape).ravel()[groups.first]
     constant = -jnp.sum(groups.count * jnp.log(math.sqrt(2 * math.pi) * sd) + groups.scatter / (2 * sd**2))
     return jnp.sqrt(groups.count) * (groups.mean - mean) / sd, constant
+
+
+def _cells(known: Known, evidence: Evidence, letters: Iterable[str]) -> np.ndarray:
+    """For each entry, a number that is equal where the labels of these indices are."""
+    axes, bound = known.model.axes(evidence), known.bound
+    cell = np.zeros(math.prod(bound.shape(axes)), int)
+    for letter in letters:
+        cell = cell * len(bound.axes[letter]) + bound.grid(axes, letter)
+    return cell
+
+
+def _group_series(known: Known, evidence: Evidence, left_out: np.ndarray | None) -> Groups | None:
+    """The members of one model that have the same gaps. Models are kept apart, so that one can be left out."""
+    values = known.array(evidence.value, known.model.axes(evidence))
+    length, values = values.shape[-1], values.reshape(-1, values.shape[-1])
+    outer = [letter for letter in evidence.letters if not known.model.indices.parent(letter)]
+    cell = _cells(known, evidence, dict.fromkeys([*outer, *known.axes_of(evidence.law)]))[::length]
+    keys = np.column_stack([cell, np.isnan(values)])
+    _, first, group, count = np.unique(keys, axis=0, return_index=True, return_inverse=True, return_counts=True)
+    if 2 * len(first) > len(values) or len(first) * length**2 > MOST_PRODUCTS:
+        return None
+    values = np.nan_to_num(values if left_out is None else np.where(left_out.reshape(values.shape), 0, values))
+    members = np.split(values[np.argsort(group.ravel())], np.cumsum(count)[:-1])
+    mean = np.stack([each.mean(axis=0) for each in members])
+    scatter = np.stack([(each - centre).T @ (each - centre) for each, centre in zip(members, mean, strict=True)])
+    return Groups(first[:, None] * length + np.arange(length), count, mean, scatter)
+
+
+def _rows_of_series(normal: Any, shape: tuple[int, ...], groups: Groups) -> tuple[Array, Array]:
+    one, at = copy.copy(normal), jnp.unravel_index(groups.first[:, 0] // shape[-1], shape[:-1])
+    for name in type(normal).pytree_data_fields:
+        whole = (*shape, shape[-1]) if name in ("factor", "inverse") else shape
+        setattr(one, name, jnp.broadcast_to(getattr(normal, name), whole)[at])
+    constant = jnp.sum(groups.count * one.log_prob(one.loc)) - _whitened_squares(one, groups.scatter) / 2
+    return (jnp.sqrt(groups.count)[:, None] * one.whiten(groups.mean - one.loc)).ravel(), constant
+
+
+def _whitened_squares(normal: Any, scatter: Any) -> Array:
+    """The sum of squares of `whiten(x)` over the `x` with these sums of products."""
+    if hasattr(normal, "inverse"):
+        return jnp.einsum("gij,gjk,gik->", normal.inverse, scatter, normal.inverse)
+    own = jnp.diagonal(scatter, axis1=1, axis2=2) / normal.sd**2
+    before, sd_before = (jnp.take_along_axis(x, normal.previous, -1) for x in (own, normal.sd))
+    across = jnp.take_along_axis(scatter, normal.previous[..., None], -1)[..., 0] / (normal.sd * sd_before)
+    return jnp.sum((own - 2 * normal.memory * across + normal.memory**2 * before) / (1 - normal.memory**2))

@@ -24,6 +24,7 @@ FINAL_ATTEMPTS = 3
 LEAST_EFFICIENCY = 0.01
 LARGEST_DISAGREEMENT = 4.5
 """In standard errors."""
+_DIFFERED = "two independent runs differed"
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,18 @@ def disagreement(first: Weighted, second: Weighted) -> float:
     return worst
 
 
+def runs_disagree(sample: Sample) -> bool:
+    """Whether the two runs differ although each looked sound."""
+    return sample.doubt.startswith(_DIFFERED)
+
+
 def _doubt(diagnostics: dict[str, float], wanted: float) -> str:
     if not diagnostics["weights_ess"] >= wanted * 2 / 3:
         return f"the weights gave only {diagnostics['weights_ess']:.0f} effective draws"
     if not diagnostics["pareto_k"] <= LARGEST_PARETO_K:
         return f"the weights had a heavy tail (Pareto k {diagnostics['pareto_k']:.2f})"
     if not diagnostics["disagreement"] <= LARGEST_DISAGREEMENT:
-        return f"two independent runs differed by {diagnostics['disagreement']:.1f} standard errors"
+        return f"{_DIFFERED} by {diagnostics['disagreement']:.1f} standard errors"
     return ""
 
 

@@ -46,6 +46,7 @@ class _Chain:
 
 class Nuts:
     def __init__(self, compiled: Compiled, rng: np.random.Generator, progress: Progress) -> None:
+        _check_gradients(compiled.posterior)
         self._compiled, self._rng, self._progress = compiled, rng, progress
         self._dense = compiled.dimension <= LARGEST_DENSE
         options = compiler_options(optimise=True)
@@ -139,6 +140,21 @@ class Nuts:
             covariance = inverse_root @ _power(root @ (spread + ridge) @ root, 0.5) @ inverse_root
             self._metric = self._metric @ _power(covariance, 0.5)
         self._chains = [dataclasses.replace(chain, step=0.1) for chain in self._chains]
+
+
+def _check_gradients(posterior: Posterior) -> None:
+    """JAX has no derivative of the incomplete beta function in its shapes."""
+    model = posterior.model
+    for law in (*(model.latents[name] for name in posterior.plan.sampled), *(each.law for each in model.evidence)):
+        unknown = [
+            role for role in ("df", "alpha", "beta") if role in law.roles and not model.is_known(law.arguments[role])
+        ]
+        if unknown and law.family.name in ("StudentT", "Beta") and {"lower", "upper"} & set(law.roles):
+            raise fault(
+                f"this fit needs NUTS, which cannot sample a truncated {law.family.name} with unknown `{unknown[0]}`",
+                law.span,
+                f"fix `{unknown[0]}` and try several values with --sweep, or drop `lower=` and `upper=`",
+            )
 
 
 def _kernel(posterior: Posterior) -> Callable[..., dict[str, Array]]:

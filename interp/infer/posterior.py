@@ -40,7 +40,7 @@ class Posterior:
         self._shapes = {each: bound.shape(self.model.axes(each)) for each in self.model.evidence}
         groups = [group_observations(executable.known, each) for each in plan.couples]
         rows = {
-            each: group.first if group else np.arange(math.prod(self._shapes[each]))
+            each: group.first.ravel() if group else np.arange(math.prod(self._shapes[each]))
             for each, group in zip(plan.couples, groups, strict=True)
         }
         blocks = arrange(self.model, bound, plan, rows) if plan.integrated else Blocks([], {}, {})

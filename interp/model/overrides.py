@@ -6,7 +6,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable
 
-from interp.errors import Problems, suggest
+from interp.errors import NothingToReplace, Problems, suggest
 from interp.model import names
 from interp.model.indices import label_texts
 from interp.syntax import tree
@@ -127,7 +127,7 @@ def _replaces_nothing(statement: tree.Statement, below: Iterable[tree.Statement]
         same_role = [other for other in replaceable if _ROLES[type(other)] == _ROLES[type(statement)]]
         fix = suggest(spelling, (other.name.spelling for other in same_role), "the spec has")
     fix = fix or "only a statement of an included file can be replaced"
-    problems.add(f"there is no `{_heading(statement)}` to replace", statement.name.span, fix)
+    problems.found.append(NothingToReplace(f"there is no `{_heading(statement)}` to replace", statement.name.span, fix))
 
 
 def _heading(statement: tree.Statement) -> str:

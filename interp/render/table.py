@@ -128,6 +128,8 @@ def _cell(row: Row, column: Column) -> str:
     values = [value for key in column.keys if (value := row.figures[key]) is not None]
     if len(values) < len(column.keys):
         return "exact" if column.kind == "ess" else "-"
+    if column.kind == "score" and len(values) == 2 and not any(values):
+        return "best"
     if column.kind != "value":
         style = {"probability": ".3f", "ess": ".0f", "score": "z.1f", "signed": "+z.2f", "percent": "+z.0%"}
         return " ± ".join(format(value, style[column.kind]) for value in values)

@@ -76,12 +76,15 @@ def mixture(parts: Sequence[Marginal]) -> Marginal:
 
 
 def exact_marginal(known: Known, name: str) -> Marginal | None:
-    """That of a known value, or of an `Ensemble` of known values with known weights."""
+    """That of a known value, or of an `Ensemble` of known values with known weights and no evidence on the pick."""
     model, bound, variable = known.model, known.bound, known.model.variables[name]
     if name not in model.unknowns:
         return Marginal(known[name][None], np.ones_like(known[name])[None])
     pick = variable.definition
     if not (isinstance(pick, Reduce) and pick.reduction is ENSEMBLE and all(map(model.is_known, pick.operands[:3]))):
+        return None
+    informed = model.upstream({name for each in model.evidence for name in each.reads})
+    if not pick.reads.isdisjoint(model.unknowns.intersection(informed)):
         return None
     own, every = model.axes(variable), model.indices.axes(model.indices.ordered([*variable.letters, *pick.over]))
     members, where, weights = (known.array(each, every).ravel() for each in pick.operands[:3])

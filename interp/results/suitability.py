@@ -58,7 +58,7 @@ def _noise_above_scatter(known: Known) -> Iterator[str]:
         sd, values = evidence.law.arguments.get("sd"), _observed(known, evidence)
         if sd and evidence.law.family.name == "Normal" and known.model.is_known(sd) and len(values) >= 8:
             noise = np.nanmin(known.array(sd, known.axes_of(sd)))
-            if noise > TOO_NOISY * values.std():
+            if noise > TOO_NOISY * values.std() > 0:
                 yield (
                     f"the noise fixed for `{evidence.name}` does not suit the scale of the data: its standard "
                     f"deviation is {noise:.3g}, but all the data together scatter by only {values.std():.3g}"

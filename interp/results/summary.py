@@ -8,7 +8,7 @@ import numpy as np
 
 from interp.compile.known import Known
 from interp.compile.reported import Reported
-from interp.infer.diagnostics import LARGEST_PARETO_K, chain_mixing, pareto_k
+from interp.infer.diagnostics import chain_mixing, has_far_tail
 from interp.infer.engine import MOST_TAILS_CHECKED, Draws
 from interp.results.marginal import Marginal, exact_marginal
 
@@ -43,7 +43,7 @@ def drawn_quantity(known: Known, draws: Draws, reported: Reported) -> Quantity:
         ess = np.full(flat.shape[1], draws.sample.ess) if draws.sample.ess else chain_mixing(chains)[0]
         heavy = _has_heavy_tails(Marginal(flat))
     if reported.variable in draws.weighted_tails:
-        heavy |= reported.take(draws.weighted_tails[reported.variable]).ravel() > LARGEST_PARETO_K
+        heavy |= reported.take(draws.weighted_tails[reported.variable]).ravel()
     law = known.model.variables[reported.variable].law
     is_confined = bool(law and np.isfinite(law.family.support).all())
     marginal = Marginal(flat.reshape(-1, *shape))
@@ -55,5 +55,5 @@ def _has_heavy_tails(marginal: Marginal) -> np.ndarray:
     low, median, high = marginal.quantiles([0.17, 0.5, 0.83])
     heavy = ~(marginal.sd() <= high - low)
     if len(marginal.values) >= 1000 and len(median) <= MOST_TAILS_CHECKED:
-        heavy |= [pareto_k(column) > LARGEST_PARETO_K for column in ((marginal.values - median) ** 2).T]
+        heavy |= [has_far_tail(column, 1.0, column) for column in marginal.values.T]
     return heavy & (high > low)

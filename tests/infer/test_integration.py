@@ -48,9 +48,11 @@ def generated(seed):
     rng = np.random.default_rng(seed)
     terms = [TERMS[each] for each in {seed % len(TERMS), *rng.choice(len(TERMS), 2)}]
     likelihood = LIKELIHOODS[seed % 4].format(" + ".join(["X", "0*x_m", *(term for term, _ in terms)]))
-    y = rng.normal(size=(3, 2, 5))
-    y[0, 1] = y[1, 0, 2] = y[2, 1, 0] = np.nan
-    coords = {"model": list("ABC"), "member": ["r1", "r2"], "year": [2000, 2001, 2002, 2004, 2005]}
+    # With five members, series that have the same gaps are pooled.
+    members = 5 if seed % 8 >= 4 else 2
+    y = rng.normal(size=(3, members, 5))
+    y[0, 1] = y[1, :2, 2] = y[2, 1, 0] = np.nan
+    coords = {"model": list("ABC"), "member": range(members), "year": [2000, 2001, 2002, 2004, 2005]}
     data = xr.Dataset({"y": (list(coords), y), "x": ("model", [-0.5, 0.3, 1.2])}, coords)
     return "\n".join([HEAD, "data y_mjt", *(law for _, law in terms), likelihood, EXTRAS[seed % 3]]), data
 
@@ -124,6 +126,21 @@ def test_the_cost_is_linear_in_the_models():
     spec = interp.load("correlated_random_effects")
     small, large = (posterior_of(spec, ensemble(size)).inputs.blocks.costs()[1] for size in (100, 1000))
     assert large < 11 * small
+
+
+@pytest.mark.parametrize("likelihood", LIKELIHOODS[2:])
+def test_series_are_pooled_and_a_model_can_still_be_left_out(likelihood):
+    spec, data = (
+        interp.parse(f"{HEAD}data y_mjt; b_m ~ Normal(x_m, s); {likelihood.format('X + b_m')}"),
+        generated(4)[1],
+    )
+    with jax.enable_x64(True):
+        whole, rest = (posterior_of(spec, x) for x in (data, data.assign(y=data["y"].where(data["model"] != "B"))))
+        (evidence,), point = whole.model.evidence, np.linspace(-0.5, 0.5, whole.dimension)
+        axes, bound = whole.model.axes(evidence), whole.executable.bound
+        masked = whole.inputs_without({evidence: (bound.grid(axes, "m") == 1).reshape(bound.shape(axes))})
+        assert len(whole.inputs.groups[0].count) == 5
+        assert quickly(whole.log_density, masked, point) == pytest.approx(quickly(rest.log_density, rest.inputs, point))
 
 
 def test_lapack_is_never_given_a_batch():

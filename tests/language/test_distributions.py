@@ -152,10 +152,7 @@ def test_ensembles_with_the_same_weights_share_one_pick(uniform, picked):
     assert (float(trace["X"]["value"]), float(trace["Z"]["value"])) == (picked + 1, 10 * (picked + 1))
 
 
-@pytest.mark.parametrize(
-    "target",
-    ["copy", pytest.param("X", marks=pytest.mark.xfail(reason="its exact summary ignores evidence", strict=True))],
-)
+@pytest.mark.parametrize("target", ["copy", "X"])
 def test_evidence_reweights_an_ensemble(target):
     text = "index m = [A, B]; data x_m = [1, 3]; X ~ Ensemble(x_m, over=m); assess X ~ Normal(1, 1); copy = X"
     expected = np.average([1, 3], weights=stats.norm(1, 1).pdf([1, 3]))

@@ -58,7 +58,7 @@ class AR1(dist.Distribution):
     """
 
     support = dist.constraints.real_vector
-    pytree_data_fields = ("loc", "sd", "previous", "memory")
+    pytree_data_fields = ("loc", "sd", "previous", "memory", "present")
 
     def __init__(self, mean: Array, sd: Array, phi: Array, times: Array, observed: Array | None = None) -> None:
         present = True if observed is None else ~jnp.isnan(observed)
@@ -67,7 +67,7 @@ class AR1(dist.Distribution):
         previous = jnp.roll(latest, 1, -1).at[..., 0].set(-1)
         linked = present & (previous >= 0)
         lag = jnp.where(linked, times - jnp.take_along_axis(times, previous, -1), 1.0)
-        self.previous, self.memory = previous, jnp.where(linked, phi**lag, 0.0)
+        self.present, self.previous, self.memory = present, previous, jnp.where(linked, phi**lag, 0.0)
         self.loc, self.sd = jnp.where(present, mean, 0.0), jnp.where(present, sd, (2 * jnp.pi) ** -0.5)
         super().__init__(times.shape[:-1], times.shape[-1:], validate_args=False)
 
@@ -76,12 +76,13 @@ class AR1(dist.Distribution):
         return (scaled - self.memory * jnp.take_along_axis(scaled, previous, -1)) / jnp.sqrt(1 - self.memory**2)
 
     def colour(self, noise: Array) -> Array:
-        def step(before: Array, now: tuple[Array, Array]) -> tuple[Array, Array]:
-            after = now[0] * before + jnp.sqrt(1 - now[0] ** 2) * now[1]
-            return after, after
+        def step(before: Array, now: tuple[Array, ...]) -> tuple[Array, Array]:
+            memory, fresh, present = now
+            after = memory * before + jnp.sqrt(1 - memory**2) * fresh
+            return jnp.where(present, after, before), after
 
-        memory, noise = (jnp.moveaxis(each, -1, 0) for each in jnp.broadcast_arrays(self.memory, noise))
-        return self.sd * jnp.moveaxis(jax.lax.scan(step, jnp.zeros_like(noise[0]), (memory, noise))[1], 0, -1)
+        steps = [jnp.moveaxis(each, -1, 0) for each in jnp.broadcast_arrays(self.memory, noise, self.present)]
+        return self.sd * jnp.moveaxis(jax.lax.scan(step, jnp.zeros_like(steps[1][0]), tuple(steps))[1], 0, -1)
 
     def log_prob(self, value: Array) -> Array:
         innovation_variance = self.sd**2 * (1 - self.memory**2)
