@@ -15,10 +15,13 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
-CHAIN_METHODS = ("parallel", "sequential", "vectorized")
+CHAIN_METHODS = ("sequential", "parallel")
 CASES = {
     "cre": ("cre", ["ecs_cmip6.csv"]),
     "random": ("random", ["t2000.csv"]),
+    "constraint": ("constraint", ["constraints_cmip6.csv"]),
+    "two_constraints": ("two_constraints", ["runs=ecs_cmip6.csv", "constraints_cmip6.csv"]),
+    "process": ("process", ["carbon.nc"]),
 }
 THROUGH_THE_API = """
 import json, sys, interp
@@ -46,17 +49,15 @@ def measure(case, shared, repeats):
         "check": ["-m", "interp", "check", spec, "--json"],
     }
     timed(commands["fit"])  # Writes the bytecode.
-    method = min(by_hand, key=lambda each: timed(by_hand[each])[0])
-    commands["numpyro"] = by_hand[method]
+    commands |= by_hand
     rounds = [{name: timed(command) for name, command in commands.items()} for _ in range(repeats)]
     seconds = {name: statistics.median(each[name][0] for each in rounds) for name in commands}
-    ((target, theirs),) = rounds[0]["numpyro"][1]["summary"].items()
+    ((target, theirs),) = rounds[0]["parallel"][1]["summary"].items()
     ours = rounds[0]["fit"][1]["summary"][target]
     return [
         case,
         *(f"{seconds[name]:.2f} s" for name in ("check", "fit", "api")),
-        f"{seconds['numpyro']:.2f} s ({method})",
-        f"{seconds['numpyro'] / seconds['fit']:.1f}",
+        *(f"{seconds[name]:.2f} s, **{seconds[name] / seconds['fit']:.1f}×**" for name in CHAIN_METHODS),
         f"{ours['ess']:,.0f} / {theirs['ess']:,.0f}",
         f"{ours['q50']:.3f} / {theirs['q50']:.3f}",
     ]
@@ -68,7 +69,7 @@ def main():
     parser.add_argument("--shared", type=Path, default=HERE.parent.parent / "shared")
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
-    head = ["case", "`check`", "`fit`", "API", "NumPyro", "ratio", "ESS (interp / NumPyro)", "median (the same)"]
+    head = ["case", "`check`", "`fit`", "API", "NumPyro", "NumPyro, parallel chains", "ESS", "median"]
     print(f"| {' | '.join(head)} |\n|{'---|' * len(head)}")
     for case in options.cases:
         print(f"| {' | '.join(measure(case, options.shared, options.repeats))} |", flush=True)
