@@ -177,6 +177,8 @@ class Emitter:
 
     def _emitted(self, expr: Expr) -> Code:
         match expr:
+            case ex.Leaf() if expr.through:
+                return self._through_groups(expr)
             case ex.Ref():
                 return self._reference(expr)
             case ex.Apply():
@@ -199,6 +201,12 @@ class Emitter:
                 return self._unless_undefined(expr, density, law.with_arguments(value=x))
             case ex.SameLabel(pair=(first, second)):
                 return Code(self._argument(layout.same_label(self._indices[first], self._indices[second])), expr.pair)
+            case ex.HasGroup():
+                return Code(self._argument(layout.has_group(self._indices[expr.group])), expr.letters)
+            case ex.InGroup():
+                group = self._indices[expr.letters[0]]
+                own, size = self._argument(layout.group_of(group)), self._argument(layout.size(group))
+                return Code(f"{own} == jnp.arange({size})[:, None]", expr.letters, COMPARISON)
         assert isinstance(expr, ex.OverIndices)
         index, axes = self._indices[expr.letters[-1]], expr.letters[-1:]
         if isinstance(expr, ex.LabelIs):
@@ -206,6 +214,13 @@ class Emitter:
         if isinstance(expr, ex.LabelValue):
             return Code(self._argument(layout.label_values(index, expr.span)), axes)
         return Code(f"jnp.ones({self._argument(layout.size(index))})", axes)
+
+    def _through_groups(self, leaf: ex.Leaf) -> Code:
+        code = self._emitted(dataclasses.replace(leaf, through=()))
+        for group, member in leaf.through:
+            own = self._argument(layout.group_of(self._indices[group]))
+            code = code.indexed(code.axes.index(group), own, (member,))
+        return self._aligned(code, self._frame(leaf.free, [code]))
 
     def _reference(self, ref: ex.Ref) -> Code:
         variable = self.model.variables[ref.variable]

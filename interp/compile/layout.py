@@ -46,6 +46,18 @@ def runs_by_parent(member: Index) -> Layout:
     return Layout(f"{member.letter}_by_{parent.letter}", meaning, value)
 
 
+def group_of(group: Index) -> Layout:
+    assert group.member
+    meaning = f"for each {group.member.noun}, the position of its {group.noun}"
+    return Layout(f"{group.letter}_of_{group.member.letter}", meaning, lambda bound: bound.groups(group.letter))
+
+
+def has_group(group: Index) -> Layout:
+    assert group.member
+    meaning = f"true where the {group.member.noun} has a {group.noun}"
+    return Layout(f"has_{group.letter}", meaning, lambda bound: bound.group_counts(group.letter) > 0)
+
+
 def padded_groups(groups: np.ndarray, number: int) -> np.ndarray:
     """For each group, the positions of its entries, padded with -1. Entries of group -1 are in none."""
     order = np.argsort(groups, kind="stable")

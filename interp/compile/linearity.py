@@ -10,7 +10,8 @@ from interp.model import expressions as ex
 from interp.model.model import Model
 
 Alignment = frozenset[tuple[str, str]]
-"""Pairs of a latent's own index and the index that it has become: the value at one label needs only that label."""
+"""Pairs of a latent's own index and the index that it has become: the value at one label needs only that label,
+or only its group."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Linearity:
         if isinstance(expr, ex.Ref):
             read = zip(self._variables[expr.variable].letters, expr.at, strict=True)
             letters = {own: at if isinstance(at, str) else None for own, at in read}
-            return self._of.get(expr.variable, Dependence()).reindexed(letters)
+            return self._of.get(expr.variable, Dependence()).reindexed(letters).reindexed(dict(expr.through))
         parts = [self.of(operand) for operand in expr.operands]
         if ex.applies(expr, "+", "-", "negate"):
             return added(parts)

@@ -27,7 +27,8 @@ class Plan:
     couples: dict[Evidence, frozenset[str]] = field(default_factory=dict)
     """The integrated latents behind each likelihood or assessment that has any."""
     separable: dict[str, frozenset[Dimension]] = field(default_factory=dict)
-    """For each integrated latent, the dimensions along which all evidence reads it label by label."""
+    """For each integrated latent, the dimensions along which all evidence reads it label by label. Model by model
+    is also family by family."""
 
 
 def plan_as_written(model: Model) -> Plan:
@@ -105,4 +106,12 @@ def _structure(
             couples[evidence] = behind
         for name in behind:
             separable[name] &= {own[name][first] for first, now in read[name] if first in own[name] and now in letters}
+    nodes = [*couples, *(model.variables[name] for name in integrated)]
+    for group, member in model.indices.groups.items():
+        coarse, fine = model.indices[group].dimension, model.indices[member].dimension
+        # An entry with two models, or a model and a family, lies in no one family.
+        if any(sum(each in (coarse, fine) for each in model.indices.dimensions(x.letters)) > 1 for x in nodes):
+            separable = {name: key - {coarse} for name, key in separable.items()}
+        elif any(coarse in key for key in separable.values()):
+            separable = {name: key | {coarse} if fine in key else key for name, key in separable.items()}
     return couples, separable

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from interp.compile.absence import both, negation, renamed
+from interp.compile.generate import generate
 from interp.compile.known import Known
 from interp.errors import InterpError, Problems, Span, fault
 from interp.model import expressions as ex
@@ -44,6 +45,11 @@ def validate(known: Known) -> None:
         with problems.collecting():
             refuse_absent(known, target.value, TRUE, f"the target `{target.name}`", target.span)
             _refuse_infinite(known, target.value, f"the target `{target.name}`", target.span)
+    problems.raise_any()
+    # Labels that only the unknowns' code reads, such as the times of an AR1, have not been looked at yet.
+    for layout in () if model.gaps else generate(model).layouts.values():
+        with problems.collecting():
+            layout.value(known.bound)
     problems.raise_any()
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 
 import numpy as np
 
-from interp.data.bound import Axis
+from interp.data.bound import Axis, Membership
 from interp.data.fields import LARGEST_ARRAY, Field, Tag
+from interp.data.groups import matched
 from interp.data.labels import Label, Labels, as_labels, join, likeness, read_labels
 from interp.data.sources import Source
 from interp.errors import fault, suggest
@@ -17,14 +19,19 @@ from interp.wording import listing
 
 
 class Joiner:
-    def __init__(self, indices: Indices, fields: list[Field], sources: list[Source]) -> None:
-        self._indices, self._fields, self._sources = indices, fields, sources
+    def __init__(
+        self, indices: Indices, fields: list[Field], groupings: dict[str, Field], sources: list[Source]
+    ) -> None:
+        self._indices, self._fields, self._groupings, self._sources = indices, fields, groupings, sources
         self._joined: dict[str, Labels] = {}
         self.stacked: dict[str, list[Label]] = {}
         """By dimension: the names of the variables that are stacked along it."""
         self.notes: list[str] = []
+        self.memberships: dict[str, Membership] = {}
 
     def axis(self, index: Index, axes: dict[str, Axis]) -> Axis:
+        if index.member:
+            return self._group_axis(index, index.member, axes[index.member.letter])
         parts = self._parts(index)
         if index.parent:
             found = [self.codes(field, other)[field.exists] for field, other in self._readers(index)]
@@ -56,6 +63,42 @@ class Joiner:
             codes, unknown = codes * len(part) + along, unknown | (along < 0)
         return np.broadcast_to(np.where(unknown, -1, codes), field.values.shape)
 
+    def _group_axis(self, index: Index, member: Index, members: Axis) -> Axis:
+        """The groups that have a member. An index that nothing uses has none."""
+        if index.letter not in self._groupings or not len(members):
+            return Axis(np.zeros(0, int), ())
+        assert index.grouping
+        field = matched(self._groupings[index.letter], member, members.parts)
+        self.notes += field.notes
+        pairs = [self.codes(field, member)[field.exists]]
+        everyone = np.arange(math.prod(map(len, members.parts)))
+        alone = np.setdiff1d(everyone, pairs[0]) if index.grouping.otherwise else everyone[:0]
+        alone_names = [f"{name} alone" for name in Axis(alone, members.parts).names()]
+        if (key := index.dimension[0]) not in self._joined:
+            self._joined[key] = self._join_groups(index, field, alone_names)
+        labels = self._joined[key]
+        pairs.append(self.codes(field, index)[field.exists])
+        added = [alone, np.array([labels.position(name) for name in alone_names], int)]
+        own, groups = np.unique(np.concatenate([pairs, added], axis=1), axis=1)
+        read_from = f"`{field.name}` in {field.source.title}"
+        membership = self.memberships[index.letter] = Membership(own, groups, alone, read_from)
+        if not np.isin(members.codes, pairs[0]).any():
+            raise fault(
+                f"{read_from} has no entry for any {member.noun} of the data, such as {members.names()[0]}",
+                index.span,
+                f"it lists {listing(field.tags[member.letter][0].labels, 5)}\n"
+                f"to match another column: --set 'source NAME with {member.noun} from COLUMN'",
+            )
+        return Axis(membership.groups_with(members.codes), (labels,))
+
+    def _join_groups(self, index: Index, field: Field, alone: list[str]) -> Labels:
+        by_source = defaultdict(list, {field.source.title: _labels_in_use(field.tags[index.letter][0], field, True)})
+        for other, over in self._readers(index):
+            by_source[other.source.title] += _labels_in_use(other.tags[over.letter][0], other, False)
+        labels, notes = join(index.noun, by_source, note_lacking=False)
+        self.notes += notes
+        return Labels(dict.fromkeys([*map(str, labels.values), *alone])) if alone else labels
+
     def _readers(self, index: Index) -> list[tuple[Field, Index]]:
         pairs = ((field, self._indices[letter]) for field in self._fields for letter in field.tags)
         return [(field, other) for field, other in pairs if other.dimension == index.dimension]
@@ -84,7 +127,8 @@ class Joiner:
             )
         if not by_source and not index.parent:
             by_source = self._labels_without_data(index, key, name)
-        labels, notes = join(name, by_source)
+        is_cut = all(other.listed for other in self._indices.values() if key in other.dimension)
+        labels, notes = join(name, by_source, note_lacking=not (index.parent or is_cut))
         is_grid = any(key in other.dimension and len(other.dimension) > 1 for other in self._indices.values())
         for source, own in by_source.items() if is_grid else ():
             if len(set(map(likeness, own))) < len(labels):
@@ -93,8 +137,7 @@ class Joiner:
                     index.span,
                     "regrid them to one grid, with one convention for longitude",
                 )
-        is_cut = all(other.listed for other in self._indices.values() if key in other.dimension)
-        self.notes += [note for note in notes if not ((index.parent or is_cut) and " lacks " in note)]
+        self.notes += notes
         return labels
 
     def _labels_without_data(self, index: Index, key: str, name: str) -> dict[str, list[Label]]:
@@ -103,6 +146,8 @@ class Joiner:
             return {"the spec": self.stacked[key]}
         offered = {source.title: source.find(name) for source in self._sources}
         found = {title: read_labels(array)[1] for title, array in offered.items() if array is not None}
+        tables = {field.source.title for field in self._groupings.values()}
+        found = {title: labels for title, labels in found.items() if title not in tables} or found
         listed = [each for other in self._indices.values() if other.dimension == (key,) for each in other.listed]
         return found or {"the spec": as_labels(listed_labels(listed))}
 

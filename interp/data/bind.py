@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import xarray as xr
@@ -11,9 +13,11 @@ import xarray as xr
 from interp.data.axes import Joiner
 from interp.data.bound import Axis, Bound
 from interp.data.fields import LARGEST_ARRAY, Field, read_field
+from interp.data.groups import find_grouping
 from interp.data.labels import as_labels
-from interp.data.sources import Source, closing
-from interp.errors import InterpError, Problems, fault, suggest
+from interp.data.prepare import prepared
+from interp.data.sources import Source, closing, locate
+from interp.errors import InterpError, Problems, Span, fault, suggest
 from interp.model.indices import number_in
 from interp.model.model import Model, Variable
 from interp.model.names import canonical
@@ -23,7 +27,7 @@ from interp.wording import count, listing, quoted
 
 def bind(model: Model, sources: list[Source]) -> Bound:
     with closing(sources):
-        return _bind(model, sources)
+        return _bind(model, prepared(model, sources))
 
 
 def _bind(model: Model, sources: list[Source]) -> Bound:
@@ -34,31 +38,34 @@ def _bind(model: Model, sources: list[Source]) -> Bound:
         with problems.collecting():
             if coordinate_part(model, variable) is None:
                 fields[variable.name] = [_read(model, variable, origin, sources) for origin in variable.origins]
+    groupings: dict[str, Field] = {}
+    for index in (model.indices[letter] for letter in model.indices.groups if letter in model.letters_in_use):
+        with problems.collecting(), _placed_at(index.span):
+            groupings[index.letter] = find_grouping(index, sources)
     problems.raise_any()
 
     every_field = [field for found in fields.values() for field in found]
-    joiner = Joiner(model.indices, every_field, sources)
+    joiner = Joiner(model.indices, every_field, groupings, sources)
     for variable in read:
         if variable.stacked and not model.indices[variable.letters[-1]].listed:
             names = as_labels(_layer_names(variable))
             joiner.stacked.setdefault(model.indices[variable.letters[-1]].dimension[0], names)
-    in_use = {letter for node in model.nodes for letter in node.letters}
-    in_use |= {letter for node in model.nodes for expr in node.expressions().values() for letter in expr.mentions}
     axes: dict[str, Axis] = {}
     for letter, index in model.indices.items():
-        # An index that nothing uses asks nothing of the data.
-        with (problems if letter in in_use else Problems()).collecting():
+        with (problems if letter in model.letters_in_use else Problems()).collecting():
             axes[letter] = Axis(np.zeros(0, int), ())
             axes[letter] = joiner.axis(index, axes)
     problems.raise_any()
 
-    used = [source for source in sources if any(field.source is source for field in every_field)]
+    used = [
+        source for source in sources if any(field.source is source for field in (*every_field, *groupings.values()))
+    ]
     notes = [note for source in used for note in source.notes]
     notes += [*(note for field in every_field for note in field.notes), *joiner.notes]
     notes += [f"nothing was read from {source.title}" for source in sources if source not in used]
     notes += [f"{source.title} is synthetic data" for source in used if source.is_synthetic]
     read_from = {name: listing(f"{x.name} in {x.source.title}" for x in found) for name, found in fields.items()}
-    bound = Bound(model.indices, axes, {}, tuple(used), tuple(dict.fromkeys(notes)), read_from=read_from)
+    bound = Bound(model.indices, axes, {}, tuple(used), tuple(dict.fromkeys(notes)), {}, read_from, joiner.memberships)
     for name, variable in model.variables.items():
         with problems.collecting():
             if (size := math.prod(bound.shape(model.axes(variable)))) > LARGEST_ARRAY:
@@ -71,20 +78,21 @@ def _bind(model: Model, sources: list[Source]) -> Bound:
     return bound
 
 
-def locate(origin: tree.Origin, sources: list[Source]) -> list[tuple[Source, xr.DataArray]]:
-    """Every source that offers this variable."""
-    offered = [(source, source.find(origin.variable)) for source in sources if origin.source in (None, source.name)]
-    return [(source, array) for source, array in offered if array is not None]
-
-
 def _read(model: Model, variable: Variable, origin: tree.Origin, sources: list[Source]) -> Field:
-    try:
+    with _placed_at(origin.span):
         source, array = _only_one(variable, origin, sources)
         letters = variable.letters[:-1] if variable.stacked else variable.letters
         model.indices.check_nesting(letters, variable.span)
         return read_field(source, array, [model.indices[letter] for letter in letters], variable.name)
+
+
+@contextmanager
+def _placed_at(span: Span) -> Iterator[None]:
+    """The readers know nothing of the spec, so their faults come without a place in it."""
+    try:
+        yield
     except InterpError as error:
-        placed = (dataclasses.replace(problem, span=problem.span or origin.span) for problem in error.problems)
+        placed = (dataclasses.replace(problem, span=problem.span or span) for problem in error.problems)
         raise InterpError(*placed) from None
 
 

@@ -49,6 +49,28 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
+class Membership:
+    """Which labels are in which groups, as pairs of codes sorted by member. A member may have no pair, or several."""
+
+    members: np.ndarray
+    groups: np.ndarray
+    alone: np.ndarray
+    """The members that the data put in no group, and that `else` has given one each."""
+    read_from: str
+
+    def counts(self, members: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.members, members, "right") - np.searchsorted(self.members, members)
+
+    def group_of(self, members: np.ndarray) -> np.ndarray:
+        """The code of each member's group; -1 unless it has exactly one."""
+        found = np.append(self.groups, -1)[np.searchsorted(self.members, members)]
+        return np.where(self.counts(members) == 1, found, -1)
+
+    def groups_with(self, members: np.ndarray) -> np.ndarray:
+        return np.unique(self.groups[np.isin(self.members, members)])
+
+
+@dataclass(frozen=True, eq=False)
 class Bound:
     indices: Indices
     axes: dict[str, Axis]
@@ -59,6 +81,8 @@ class Bound:
     dropped: dict[str, list[str]] = field(default_factory=dict)
     read_from: dict[str, str] = field(default_factory=dict)
     """For each variable that is read, what and where, in words."""
+    memberships: dict[str, Membership] = field(default_factory=dict)
+    """For each index over groups that is in use."""
 
     def shape(self, axes: tuple[str, ...]) -> tuple[int, ...]:
         return tuple(len(self.axes[letter]) for letter in axes)
@@ -66,6 +90,17 @@ class Bound:
     def parents(self, member: str) -> np.ndarray:
         """For each run, the position of its model."""
         return self.axes[self.indices.parent(member) or ""].find(self.axes[member].positions[0])
+
+    def members(self, group: str) -> Axis:
+        return self.axes[self.indices.groups[group]]
+
+    def groups(self, group: str) -> np.ndarray:
+        """For each model, the position of its family."""
+        return self.axes[group].find(self.memberships[group].group_of(self.members(group).codes))
+
+    def group_counts(self, group: str) -> np.ndarray:
+        """For each model, the number of families that it is in. Once `keep` is done, each is 1."""
+        return self.memberships[group].counts(self.members(group).codes)
 
     def grid(self, axes: tuple[str, ...], letter: str) -> np.ndarray:
         """The position along `letter` of every entry of an array, flattened. `letter` may be an axis's parent."""
@@ -85,14 +120,25 @@ class Bound:
         return " for " + listing([f"[{labels}]" for labels in shown[: 5 if more else 8]] + more)
 
     def without(self, model: Model, dropped: dict[Dimension, np.ndarray]) -> Bound:
-        """A copy that lacks these codes of these dimensions, and the runs of the models among them."""
-        kept, gone = {}, dict[str, list[str]]()
+        """A copy that lacks these codes of these dimensions, and the runs of the models among them.
+
+        A group takes its members with it, and goes with the last of them.
+        """
+        dropped = dict(dropped)
+        for group, pairs in self.memberships.items():
+            members = pairs.members[np.isin(pairs.groups, dropped.get(self.indices[group].dimension, []))]
+            dimension = self.indices[self.indices.groups[group]].dimension
+            dropped[dimension] = np.append(dropped.get(dimension, []), members)
+        kept, gone = dict[str, np.ndarray](), dict(self.dropped)
         for letter, index in self.indices.items():
             axis = self.axes[letter]
             kept[letter] = ~np.isin(axis.codes, dropped.get(index.dimension, []))
+            if letter in self.memberships:
+                left = self.members(letter).codes[kept[self.indices.groups[letter]]]
+                kept[letter] &= np.isin(axis.codes, self.memberships[letter].groups_with(left))
             if not kept[letter].all():
                 names = np.array(axis.names(), object)[~kept[letter]]
-                gone[index.noun] = list(dict.fromkeys([*gone.get(index.noun, []), *names]))
+                gone[index.counted_as] = list(dict.fromkeys([*gone.get(index.counted_as, []), *names]))
             if index.parent:
                 kept[letter] &= kept[index.parent.letter][self.parents(letter)]
         axes = {letter: Axis(axis.codes[kept[letter]], axis.parts) for letter, axis in self.axes.items()}

@@ -14,8 +14,8 @@ import pandas as pd
 import xarray as xr
 
 from interp.data.dates import ambiguous_date
-from interp.data.labels import Label, Labels, read_labels
-from interp.data.numbers import parse_numbers, read_numbers
+from interp.data.labels import Label, Labels, as_labels, read_labels
+from interp.data.numbers import is_absent, parse_numbers, read_numbers
 from interp.data.sources import BY_POSITION, ROW, Source
 from interp.errors import InterpError, fault, suggest
 from interp.model.indices import Index, listed_labels
@@ -80,6 +80,26 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
     return Field(source, str(array.name), values, tags, reader.used, exists, reader.notes)
 
 
+def read_grouping(source: Source, array: xr.DataArray, index: Index) -> Field:
+    """A column of labels, such as each model's family. Its entries exist where both labels do."""
+    assert index.member
+    reader = _Reader(source, array, index.span.text)
+    members = reader.tags_for(index.member)
+    codes, labels = read_labels(array)
+    given = [code for code, label in enumerate(labels) if not is_absent(label)]
+    recoded = np.full(len(labels) + 1, -1)
+    recoded[given] = range(len(given))
+    groups = Tag(recoded[codes], as_labels(labels[code] for code in given))
+    exists = reader.labelled(np.full(array.shape, np.nan)) & (groups.codes >= 0)
+    tags = {index.member.letter: members, index.letter: [groups]}
+    return Field(source, str(array.name), np.zeros(array.shape), tags, reader.used, exists, [])
+
+
+def own_dimension(group: Index) -> str:
+    """What a file calls the dimension of families, if `family` is taken by each model's family."""
+    return f"{group.noun}_group"
+
+
 class _Reader:
     def __init__(self, source: Source, array: xr.DataArray, spelling: str) -> None:
         self._source, self._array, self._spelling = source, array, spelling
@@ -91,7 +111,9 @@ class _Reader:
     def tags_for(self, index: Index) -> list[Tag]:
         tags = []
         for name in index.names or (index.letter,):
-            tag = self.named(name) or self.named(f"{name}_{index.letter}") or self._by_labels(index, name)
+            numbered = f"{name}_{index.letter}"
+            spellings = (own_dimension(index), numbered, name) if index.member else (name, numbered)
+            tag = next(filter(None, map(self.named, spellings)), None) or self._by_labels(index, name)
             if not tag:
                 raise self._lacks(index, name)
             tags.append(tag)

@@ -92,7 +92,7 @@ def read_labels(array: xr.DataArray) -> tuple[np.ndarray, list[Label]]:
     return recoded[codes].reshape(array.shape), list(labels)
 
 
-def join(noun: str, by_source: dict[str, list[Label]]) -> tuple[Labels, list[str]]:
+def join(noun: str, by_source: dict[str, list[Label]], note_lacking: bool = True) -> tuple[Labels, list[str]]:
     """All the sources' labels in a fixed order, and notes on those that matched loosely or not at all."""
     groups: dict[Hashable, dict[str, list[Label]]] = defaultdict(dict)
     for source, labels in by_source.items():
@@ -116,7 +116,7 @@ def join(noun: str, by_source: dict[str, list[Label]]) -> tuple[Labels, list[str
         matched += [f"{label} = {spellings[0]}" for _, label in others if isinstance(label, str)]
     every = Labels(sorted(joined, key=_natural_order))
     notes = notes[:5] + ([f"{noun} labels taken as the same: {listing(matched, most=40)}"] if matched else [])
-    for source, own in by_source.items():
+    for source, own in by_source.items() if note_lacking else ():
         found = {every.position(label) for label in own}
         if lacking := [label for position, label in enumerate(every.values) if position not in found]:
             notes.append(f"{source} lacks {count(len(lacking), noun)} of the other sources: {listing(lacking)}")

@@ -21,6 +21,10 @@ _HUGE_FILLS = np.array([1e20, 1e30, 1e35, 1e36], np.float32)
 _NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999], np.float32)
 
 
+def is_absent(cell: object) -> bool:
+    return text_of(cell).casefold() in _ABSENT
+
+
 def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
     """The numbers, and which entries are neither a number nor a mark of absence."""
     try:
@@ -66,7 +70,7 @@ def read_numbers(source: Source, array: xr.DataArray, used: np.ndarray) -> np.nd
 
 def _number(cell: object) -> float | None:
     text = text_of(cell).casefold()
-    if text in _ABSENT:
+    if is_absent(text):
         return np.nan
     if text in ("true", "false"):
         return float(text == "true")

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from interp.data.labels import Label, Labels, read_labels
+from interp.data.sources import Source
 from interp.errors import fault, suggest
 from interp.wording import quoted
-
-if TYPE_CHECKING:
-    from interp.data.sources import Source
 
 
 def selected(sources: list[Source], dimension: str, wanted: list[Label]) -> list[Source]:
     """A source that has no such dimension stays whole. One that has it must have at least one of the labels."""
-    if not sources:
-        raise fault("--select chooses among data, but no data were given", fix="add `--data FILE`")
     if not wanted:
         raise fault(f"--select: no label is given for `{dimension}`")
     chosen, offered, found = [], list[Label](), set[Label]()

@@ -20,10 +20,10 @@ import xarray as xr
 
 from interp.data import netcdf
 from interp.data.labels import Label, as_labels
-from interp.data.selection import selected
 from interp.data.tables import Table, read_table
 from interp.errors import Problems, fault, suggest
 from interp.model.names import canonical
+from interp.syntax import tree
 from interp.wording import quoted
 
 ROW = "row of the table"
@@ -51,6 +51,8 @@ class Source:
     """Taken as a table is read, since a pipe can be read only once."""
     close_file: Callable[[], None] | None = None
     notes: tuple[str, ...] = ()
+    to_select: Selection | None = None
+    """`--select` waits for the spec's `source` statements. None once `prepared` has applied both."""
 
     @property
     def is_table(self) -> bool:
@@ -125,13 +127,17 @@ def open_sources(data: Data, select: Selection | None = None) -> list[Source]:
             source = _open(name, content)
             titles = (f"{source.title} ({number})" if number > 1 else source.title for number in itertools.count(1))
             title = next(each for each in titles if each not in (other.title for other in sources))
-            sources.append(dataclasses.replace(source, title=title))
+            sources.append(dataclasses.replace(source, title=title, to_select=select or {}))
     problems.raise_any()
-    with closing(sources):
-        for dimension, labels in (select or {}).items():
-            wanted = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else labels
-            sources = selected(sources, dimension, [label for each in wanted for label in as_labels([each])])
+    if select and not sources:
+        raise fault("--select chooses among data, but no data were given", fix="add `--data FILE`")
     return sources
+
+
+def locate(origin: tree.Origin, sources: list[Source]) -> list[tuple[Source, xr.DataArray]]:
+    """Every source that offers this variable."""
+    offered = [(source, source.find(origin.variable)) for source in sources if origin.source in (None, source.name)]
+    return [(source, array) for source, array in offered if array is not None]
 
 
 @contextmanager

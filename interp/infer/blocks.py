@@ -1,7 +1,7 @@
 """The sparsity of the integrated latents: levels of independent blocks, from the finest to the one global block.
 
-For `X + b_m`, the first level has a block for each model, holding its `b_m`; the last holds `X`. The blocks of a
-level share columns, since no row touches two of them.
+For `X + b_m`, the first level has a block for each model, holding its `b_m`; the last holds `X`. An `a_f` adds
+a level between them, with a block for each family. The blocks of a level share columns, since no row touches two.
 """
 
 from __future__ import annotations
@@ -65,9 +65,8 @@ def arrange(model: Model, bound: Bound, plan: Plan, rows: dict[Evidence, np.ndar
 
     def labels(node: Node, key: frozenset[Dimension]) -> np.ndarray:
         """(entries, dimensions of the key): the codes that decide each entry's block."""
-        axes, letter = model.axes(node), {model.indices[each].dimension: each for each in node.letters}
-        codes = [bound.axes[letter[each]].codes[bound.grid(axes, letter[each])] for each in sorted(key)]
-        return np.stack([np.zeros(math.prod(bound.shape(axes)), int), *codes], axis=1)
+        codes = [_codes(model, bound, node, each) for each in sorted(key)]
+        return np.stack([np.zeros(math.prod(bound.shape(model.axes(node))), int), *codes], axis=1)
 
     # Each latent entry and each row gets a block at its own level and at every coarser one.
     starts: list[tuple[Node, int, slice | np.ndarray]] = [(x, depth[x.name], slice(None)) for x in variables]
@@ -110,6 +109,16 @@ def arrange(model: Model, bound: Bound, plan: Plan, rows: dict[Evidence, np.ndar
         left = remaining_rows(len(members), width, sum(each.shape[1] for each in tables[level:]) + 1)
         row_paths = np.concatenate([np.tile(block_paths[:, :-1], (left, 1)), row_paths[passing]])
     return Blocks(levels, column, slot)
+
+
+def _codes(model: Model, bound: Bound, node: Node, dimension: Dimension) -> np.ndarray:
+    """Each entry's code on a dimension. An entry over models has a family too."""
+    letters = {model.indices[each].dimension: each for each in node.letters}
+    if letter := letters.get(dimension):
+        return bound.axes[letter].codes[bound.grid(model.axes(node), letter)]
+    group = next(each for each in bound.memberships if model.indices[each].dimension == dimension)
+    members = _codes(model, bound, node, model.indices[model.indices.groups[group]].dimension)
+    return bound.memberships[group].group_of(members)
 
 
 def _chain(latents: dict[str, tuple[frozenset[Dimension], int]]) -> list[frozenset[Dimension]]:

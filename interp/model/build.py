@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
-from interp.errors import Problem, Problems
+from interp.errors import Problem, Problems, fault
 from interp.model.equations import solve_equations
 from interp.model.expressions import Expr, Present
 from interp.model.indices import declare_indices
@@ -25,6 +25,8 @@ def build_model(root: SpecFile) -> Model:
     problems = Problems()
     mistakes = [mistake for file in root.with_includes() for mistake in file.mistakes]
     placed = placed_statements(root)
+    if not placed and not mistakes:
+        raise fault(f"{root.name} has no statements", fix="a spec needs at least one, such as `X ~ Normal(0, 1)`")
     declarations = [each for each in placed if isinstance(each[1], tree.DeclareIndex)]
     indices = declare_indices(standing(declarations, lambda name: name.spelling, problems), problems)
     check_included_names(root, indices, problems)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,7 +30,8 @@ class Expr:
     @property
     def mentions(self) -> set[str]:
         """Every index in the expression, bound or not."""
-        return {letter for part in self.walk() for letter in part.free}
+        groups = {group for part in self.walk() if isinstance(part, Leaf) for group, _ in part.through}
+        return {letter for part in self.walk() for letter in part.free} | groups
 
     def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
         return of_operands
@@ -72,25 +73,37 @@ class Pick:
     span: Span | None = field(default=None, compare=False, repr=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Leaf(Expr):
+    """A value that has indices of its own."""
+
+    through: tuple[tuple[str, str], ...] = ()
+    """`("f", "m")` where `f` stands for the family of `m`, so that the value varies over `m`."""
+
+    def _followed(self, letters: Iterable[str]) -> frozenset[str]:
+        members = dict(self.through)
+        return frozenset(members.get(letter, letter) for letter in letters)
+
+
 @dataclass(frozen=True)
-class Ref(Expr):
+class Ref(Leaf):
     """A variable, read at one index or label for each letter of its own subscript."""
 
     variable: str
     at: tuple[str | Pick, ...] = ()
 
     def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
-        return frozenset(each for each in self.at if isinstance(each, str))
+        return self._followed(each for each in self.at if isinstance(each, str))
 
 
 @dataclass(frozen=True)
-class OverIndices(Expr):
+class OverIndices(Leaf):
     """A value that comes from the labels alone."""
 
     letters: tuple[str, ...]
 
     def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
-        return frozenset(self.letters)
+        return self._followed(self.letters)
 
 
 @dataclass(frozen=True)
@@ -115,6 +128,18 @@ class SameLabel(OverIndices):
     """`m == n`."""
 
     pair: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class InGroup(OverIndices):
+    """Whether the last index's label is in the first one's group."""
+
+
+@dataclass(frozen=True)
+class HasGroup(OverIndices):
+    """`present(f)`: whether the label is in any group."""
+
+    group: str
 
 
 @dataclass(frozen=True)
@@ -211,7 +236,7 @@ def applies(expr: Expr, *names: str) -> bool:
 def is_condition(expr: Expr) -> bool:
     if isinstance(expr, Apply):
         return expr.function.is_condition
-    return isinstance(expr, Present | IsNaN | LabelIs | SameLabel)
+    return isinstance(expr, Present | IsNaN | LabelIs | SameLabel | InGroup | HasGroup)
 
 
 def signed_terms(expr: Expr, sign: int = 1) -> list[tuple[int, Expr]]:

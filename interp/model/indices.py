@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from interp.errors import Problems, Span, fault, suggest
@@ -24,15 +24,23 @@ class Index:
     listed: tuple[tree.Text | tree.LabelRange, ...]
     parent: Index | None
     span: Span
+    member: Index | None = None
+    """The `m` of `index f = family of m`. Each of its labels is in one group."""
+    grouping: tree.Grouping | None = None
 
     @property
     def noun(self) -> str:
         return "_".join(self.names) or self.letter
 
     @property
+    def counted_as(self) -> str:
+        return f"{self.noun} group" if self.member else self.noun
+
+    @property
     def extent(self) -> tuple:
         """Equal for indices that have the same labels in the same order, whatever the data."""
-        return (self.dimension, label_texts(self.listed), self.parent and self.parent.extent)
+        above = self.parent or self.member
+        return (self.dimension, label_texts(self.listed), above and above.extent)
 
 
 class Indices(dict[str, Index]):
@@ -45,6 +53,11 @@ class Indices(dict[str, Index]):
     def parent(self, letter: str) -> str | None:
         parent = self[letter].parent
         return parent.letter if parent else None
+
+    @property
+    def groups(self) -> dict[str, str]:
+        """For each index over groups, the index that it groups."""
+        return {letter: index.member.letter for letter, index in self.items() if index.member}
 
     def axes(self, letters: Iterable[str], last: tuple[str, ...] = ()) -> tuple[str, ...]:
         """The axes of an array over these indices. A nested index and its parent share one flat axis of runs."""
@@ -83,10 +96,19 @@ class Indices(dict[str, Index]):
                     "reduce over one of them first",
                 )
 
+    def check_groups(self, letters: Collection[str], span: Span) -> None:
+        for group, member in self.groups.items():
+            if group in letters and member in letters:
+                raise fault(
+                    f"`{member}` and `{group}` cannot both vary: each {self[member].noun} has one {self[group].noun}",
+                    span,
+                    f"`{member}` alone runs over every {self[member].noun}, and `{group}` follows it",
+                )
+
 
 def declare_indices(statements: list[tree.DeclareIndex], problems: Problems) -> Indices:
     indices = Indices()
-    for statement in sorted(statements, key=lambda each: each.parent is not None):
+    for statement in sorted(statements, key=lambda each: bool(each.parent or each.grouping)):
         with problems.collecting():
             indices[statement.name.spelling] = _declare(statement, indices)
     return indices
@@ -147,11 +169,30 @@ def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
     dimension = tuple(name.casefold() for name in statement.dimensions) or (f"[{statement.first_letter}]",)
     if len(set(dimension)) < len(dimension):
         raise fault("this index names one dimension twice", statement.span)
+    if statement.grouping:
+        return _declare_group(statement, statement.grouping, indices)
     parent = None
     if statement.parent:
         parent = indices[indices.named(statement.parent)]
-        if parent.parent or len(parent.dimension) > 1 or parent.dimension == dimension:
+        if parent.parent or parent.member or len(parent.dimension) > 1 or parent.dimension == dimension:
             fix = "the parent is an index over one other dimension, and is not nested itself"
             raise fault(f"`{letter}` cannot be nested in `{parent.letter}`", statement.span, fix)
         dimension = (f"{dimension[0]} in {parent.dimension[0]}",)
     return Index(letter, statement.dimensions, dimension, statement.labels, parent, statement.span)
+
+
+def _declare_group(statement: tree.DeclareIndex, grouping: tree.Grouping, indices: Indices) -> Index:
+    letter, origin = statement.name.spelling, grouping.origin
+    member = indices[indices.named(grouping.member)]
+    if above := member.parent or member.member:
+        raise fault(
+            f"`{member.letter}` is itself {'nested' if member.parent else 'a group'}, so it cannot be grouped",
+            grouping.member.span,
+            f"group `{above.letter}` instead: `index {letter} = {origin.span.text} of {above.letter}`",
+        )
+    if grouping.otherwise and grouping.otherwise.spelling != member.letter:
+        fix = f"`else {member.letter}` makes each {member.noun} that has no {origin.variable} a group of its own"
+        raise fault(f"only `{member.letter}` can follow this `else`", grouping.otherwise.span, fix)
+    # Indices share a dimension only if they put every label in the same group.
+    dimension = repr((origin.source, origin.variable.casefold(), member.dimension, bool(grouping.otherwise)))
+    return Index(letter, statement.dimensions, (dimension,), (), None, statement.span, member, grouping)

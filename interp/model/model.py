@@ -11,7 +11,7 @@ from typing import Any, Self
 import networkx as nx
 
 from interp.errors import Problem, Span
-from interp.model.expressions import Expr, Law, Ref
+from interp.model.expressions import Expr, HasGroup, Law, Ref
 from interp.model.indices import Indices
 from interp.model.scalars import constant_value
 from interp.syntax import tree
@@ -52,7 +52,7 @@ class Variable(Node):
     is_residual: bool = False
     """The term for which a likelihood equation was solved."""
     is_hidden: bool = False
-    """Made by interp: the uniform number behind an `Ensemble`."""
+    """Made by interp: the uniform number behind an `Ensemble`, or which models each family has."""
 
     @property
     def whole(self) -> Ref:
@@ -98,10 +98,20 @@ class Model:
     analogs: tuple[Analog, ...]
     gaps: tuple[Problem, ...] = ()
     """Why this is a fragment: faults that a file which includes it could mend."""
+    sources: tuple[tree.DescribeSource, ...] = ()
 
     @property
     def nodes(self) -> list[Node]:
         return [*self.variables.values(), *self.evidence, *self.keeps, *self.targets, *self.analogs]
+
+    @cached_property
+    def letters_in_use(self) -> frozenset[str]:
+        """An index that nothing uses asks nothing of the data."""
+        parts = [part for node in self.nodes for expr in node.expressions().values() for part in expr.walk()]
+        used = {letter for node in self.nodes for letter in node.letters}
+        used |= {letter for node in self.nodes for expr in node.expressions().values() for letter in expr.mentions}
+        used |= {part.group for part in parts if isinstance(part, HasGroup)}
+        return frozenset(used | {member for group, member in self.indices.groups.items() if group in used})
 
     @cached_property
     def graph(self) -> nx.DiGraph:

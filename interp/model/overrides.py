@@ -16,6 +16,7 @@ Placed = tuple[SpecFile, tree.Statement]
 
 _ROLES: dict[type, str] = {
     tree.DeclareIndex: "index",
+    tree.DescribeSource: "source",
     tree.ReadData: "data",
     tree.GiveData: "data",
     tree.Analog: "analog",
@@ -73,7 +74,8 @@ def _winner(group: list[Placed], everything: list[Placed], problems: Problems) -
             targets = [other for place, other in group if place in below]
             overridden += targets
             is_repeat = any(place is file and other is not statement for place, other in group)
-            if not targets and not is_repeat and (statement.replaces or not isinstance(statement, tree.Assess)):
+            may_be_new = not statement.replaces and isinstance(statement, tree.Assess | tree.DescribeSource)
+            if not targets and not is_repeat and not may_be_new:
                 _replaces_nothing(statement, (other for place, other in everything if place in below), problems)
     left = [(file, statement) for file, statement in reversed(group) if statement not in overridden]
     for position, repeat in enumerate(left):
@@ -95,7 +97,12 @@ def _is_shared_index(one: Placed, other: Placed) -> bool:
 
     def meaning(index: tree.DeclareIndex) -> tuple:
         dimensions = [name.casefold() for name in index.dimensions] or index.first_letter
-        return dimensions, label_texts(index.labels), index.parent and index.parent.spelling
+        grouping = index.grouping and (
+            index.grouping.origin.source,
+            index.grouping.member.spelling,
+            bool(index.grouping.otherwise),
+        )
+        return dimensions, label_texts(index.labels), index.parent and index.parent.spelling, grouping
 
     if not (isinstance(one[1], tree.DeclareIndex) and isinstance(other[1], tree.DeclareIndex)):
         return False

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
 
 from interp.errors import Problems, Span, fault, suggest
 from interp.model import expressions as ex
@@ -13,6 +15,7 @@ from interp.model.distributions import FAMILIES
 from interp.model.expressions import ONE, TRUE, ZERO, Expr
 from interp.model.functions import ENSEMBLE, FUNCTIONS, REDUCTIONS, Reduction
 from interp.model.laws import keywords_of, resolve_law
+from interp.model.model import Variable
 from interp.model.scope import Scope
 from interp.syntax import tree
 from interp.wording import count, quoted
@@ -46,27 +49,49 @@ _WRITTEN_OUT = {
     "nanmean": "mean(x_m, m, where=present(x_m))",
 }
 
+AnyLeaf = TypeVar("AnyLeaf", bound=ex.Leaf)
+
 
 class Resolver:
     def __init__(self, scope: Scope, problems: Problems) -> None:
         self.scope = scope
         self.indices = scope.indices
         self._problems = problems
+        self._running: frozenset[str] = frozenset()
+        self.memberships: dict[str, Variable] = {}
+        """By group: which labels each has, for the reductions that stay within one."""
+
+    @contextmanager
+    def running_over(self, letters: Iterable[str]) -> Iterator[None]:
+        """Inside a statement or reduction over these indices. A group that nothing runs over follows its member."""
+        outer = self._running
+        self._running = outer.union(letters)
+        try:
+            yield
+        finally:
+            self._running = outer
 
     def over(self, letters: Collection[str], node: tree.Expression, left: str) -> Expr:
         """An expression that may vary over these indices and no others."""
-        expr = self.expression(node)
+        with self.running_over(letters):
+            expr = self.expression(node)
         self.check_bound(expr, letters, left)
         return expr
 
     def law(self, letters: tuple[str, ...], node: tree.Expression, left: str) -> ex.Law:
-        law = resolve_law(node, letters, self.indices, self.expression)
+        with self.running_over(letters):
+            law = resolve_law(node, letters, self.indices, self.expression)
         for role, argument in law.arguments.items():
             self.check_bound(argument, (*letters, *(law.partner or "" if role == "cov" else "")), left)
         return law
 
     def check_bound(self, expr: Expr, letters: Collection[str], left: str) -> None:
         for letter in self.indices.ordered(expr.free - set(letters))[:1]:
+            carrier = expr
+            while carriers := [operand for operand in carrier.operands if letter in operand.free]:
+                carrier = carriers[0]
+            if isinstance(carrier, ex.Leaf):
+                letter = next((group for group, member in carrier.through if member == letter), letter)
             fix = (
                 f"add `{letter}` to the subscript on the left, reduce over it with `mean(..., {letter})`, "
                 f"or pick one label with `[{letter}=...]`"
@@ -74,11 +99,9 @@ class Resolver:
             for part in expr.walk():
                 if ex.applies(part, "minimum", "maximum") and part.operands[1] == ex.LabelValue((letter,)):
                     fix = "`minimum` and `maximum` compare two values; `min` and `max` reduce over an index"
-            while carriers := [operand for operand in expr.operands if letter in operand.free]:
-                expr = carriers[0]
             raise fault(
                 f"the index `{letter}` is left over: it is on the right, but `{left}` does not have it",
-                expr.span,
+                carrier.span,
                 fix,
             )
 
@@ -95,7 +118,9 @@ class Resolver:
         if len(call.arguments) != 1 or "over" not in keywords:
             raise fault("`Ensemble` takes one value and an index", call.span, "write `Ensemble(X_m, over=m)`")
         over = (self.indices.named(keywords["over"]),)
-        return self._reduce(ENSEMBLE, self.expression(call.arguments[0]), over, keywords, call.span, pick)
+        with self.running_over(over):
+            value = self.expression(call.arguments[0])
+        return self._reduce(ENSEMBLE, value, over, keywords, call.span, pick)
 
     def _resolve(self, node: tree.Expression) -> Expr:
         match node:
@@ -113,10 +138,10 @@ class Resolver:
 
     def _name(self, name: tree.Name) -> Expr:
         if self._is_index(name):
-            return ex.LabelValue(self._with_parent(name.spelling))
+            return self._following(ex.LabelValue(self._with_parent(name.spelling)))
         if names.canonical(name.spelling) == "pi" and not name.picks:
             return ex.Constant(math.pi)
-        ref = self.scope.reference(name)
+        ref = self._following(self.scope.reference(name))
         # Models differ in their members, so one member is found model by model, and may be absent.
         member = next((each for each in ref.at if isinstance(each, ex.Pick) and self.indices.parent(each.letter)), None)
         if not member:
@@ -126,6 +151,10 @@ class Resolver:
             raise fault("pick the model and the member in two steps", name.span, "`a_m = y_mj[j=...]`, `a_m[m=...]`")
         runs = dataclasses.replace(ref, at=tuple(member.letter if each is member else each for each in ref.at))
         return ex.Reduce(REDUCTIONS["sum"], (member.letter,), operands=(runs, ex.LabelIs(letters, member), ONE))
+
+    def _following(self, leaf: AnyLeaf) -> AnyLeaf:
+        groups = self.indices.groups.items()
+        return dataclasses.replace(leaf, through=tuple(x for x in groups if x[0] in leaf.free - self._running))
 
     def _is_index(self, node: tree.Expression) -> bool:
         return isinstance(node, tree.Name) and not node.picks and node.spelling in self.indices
@@ -138,13 +167,15 @@ class Resolver:
         letters = [self.indices.named(side) for side in sides if self._is_index(side)]
         texts = [side for side in sides if isinstance(side, tree.Text)]
         if letters and texts:
-            return ex.LabelIs(self._with_parent(letters[0]), ex.Pick(letters[0], texts[0].value, texts[0].span))
+            pick = ex.Pick(letters[0], texts[0].value, texts[0].span)
+            return self._following(ex.LabelIs(self._with_parent(letters[0]), pick))
         for side in sides if len(letters) == 1 else ():
             quoting = f'a label outside brackets takes quotes: `"{side.span.text}"`'
             self.scope.advice |= {name.spelling: quoting for name in tree.names_in(side)}
         if len(set(letters)) == 2:
             first, second = self.indices.ordered(letters)
-            return ex.SameLabel((*self._with_parent(first), *self._with_parent(second)), (first, second))
+            both = (*self._with_parent(first), *self._with_parent(second))
+            return self._following(ex.SameLabel(both, (first, second)))
         return None
 
     def _call(self, call: tree.Call) -> Expr:
@@ -172,7 +203,12 @@ class Resolver:
             law = resolve_law(call.arguments[1], None, self.indices, self.expression)
             return ex.Density(operands=(self.expression(call.arguments[0]), law))
         operands = tuple(self.expression(argument) for argument in call.arguments)
-        return ex.Present(operands=operands) if name == "present" else ex.apply(name, *operands)
+        if name != "present":
+            return ex.apply(name, *operands)
+        if isinstance(operands[0], ex.LabelValue) and operands[0].through:
+            ((group, member),) = operands[0].through
+            return ex.HasGroup((member,), group)
+        return ex.Present(operands=operands)
 
     def _reduction(self, reduction: Reduction, call: tree.Call) -> Expr:
         name = reduction.name
@@ -188,6 +224,7 @@ class Resolver:
         if not written:
             raise fault(f"`{name}` must name the index that it runs over", call.span, f"as in `{name}(x_m, m)`")
         over = tuple(dict.fromkeys(self.indices.named(index) for index in written))
+        self.indices.check_groups(over, call.span)
 
         further: list[Expr] = []
         if counts_labels:
@@ -195,7 +232,8 @@ class Resolver:
             for letter in over[1:]:
                 value = ex.apply("*", value, ex.Ones(self._with_parent(letter)))
         else:
-            value = self.expression(call.arguments[0])
+            with self.running_over(over):
+                value = self.expression(call.arguments[0])
         if name == "count" and not counts_labels:
             value = ex.Present(operands=(value,), span=call.span)
         elif name in ("all", "any") and not ex.is_condition(value):
@@ -219,8 +257,9 @@ class Resolver:
         span: Span,
         *further: Expr,
     ) -> ex.Reduce:
-        where = self.expression(keywords["where"]) if "where" in keywords else TRUE
-        weights = self.expression(keywords["weights"]) if "weights" in keywords else ONE
+        with self.running_over(over):
+            where = self.expression(keywords["where"]) if "where" in keywords else TRUE
+            weights = self.expression(keywords["weights"]) if "weights" in keywords else ONE
         varying = value.free | where.free | weights.free
         at_fault = any(isinstance(part, ex.Faulty) for part in value.walk())
         if (idle := [letter for letter in over if letter not in varying]) and not at_fault:
@@ -232,4 +271,17 @@ class Resolver:
                 else "to count labels, use `count`",
             )
         self.indices.check_nesting(self.indices.ordered(varying), span)
+        for group, member in self.indices.groups.items():
+            if member in over and group in self._running:
+                inside = self._membership(group, member)
+                where = inside if where == TRUE else ex.apply("and", inside, where, span=where.span)
         return ex.Reduce(reduction, over, operands=(value, where, weights, *further), span=span)
+
+    def _membership(self, group: str, member: str) -> ex.Ref:
+        """It is a variable, so that whatever traces what a value depends on finds the other models behind it."""
+        index, letters = self.indices[group], (group, member)
+        about = f"1 where the {self.indices[member].noun} is in the {index.noun}"
+        variable = Variable(
+            f"{member} in {group}", letters, index.span, about, definition=ex.InGroup(letters), is_hidden=True
+        )
+        return self.memberships.setdefault(group, variable).whole

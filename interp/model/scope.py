@@ -36,6 +36,7 @@ class Scope:
             )
         letters = names.split(name.spelling, self.indices)[1]
         self.indices.check_nesting(letters, name.span)
+        self.indices.check_groups(letters, name.span)
         return letters
 
     def left_side(self, name: tree.Name) -> tuple[str, ...]:

@@ -37,19 +37,23 @@ class Drafter:
         self._keeps: list[Keep] = []
         self._targets: dict[Ref, Target] = {}
         self._analogs: list[Analog] = []
+        self._sources: list[tree.DescribeSource] = []
         self._picks: dict[tuple, Ref] = {}
         self.equations: list[Equation] = []
 
     def model(self, title: str) -> Model:
         unstated = (*self._scope.declared.values(), *self._scope.undefined.values())
+        unstated += tuple(self._resolver.memberships.values())
         variables = {variable.name: variable for variable in unstated} | self._variables
-        parts = self._evidence, self._keeps, self._targets.values(), self._analogs
-        return Model(title, self._scope.indices, variables, *map(tuple, parts))  # type: ignore[arg-type]
+        parts = tuple(self._evidence), tuple(self._keeps), tuple(self._targets.values()), tuple(self._analogs)
+        return Model(title, self._scope.indices, variables, *parts, sources=tuple(self._sources))
 
     def add(self, statement: tree.Statement) -> None:
         name, resolver = statement.name, self._resolver
         common = statement.span, statement.description
         match statement:
+            case tree.DescribeSource():
+                self._sources.append(statement)
             case tree.Keep():
                 letter = self._scope.indices.named(name)
                 letters = (*(self._scope.indices.parent(letter) or ""), letter)
@@ -139,7 +143,8 @@ class Drafter:
 
     def _ensemble(self, call: tree.Call, variable: Variable) -> Expr:
         """One uniform number picks the model for every `Ensemble` with the same index and weights."""
-        reduce = self._resolver.ensemble(call, ZERO)
+        with self._resolver.running_over(variable.letters):
+            reduce = self._resolver.ensemble(call, ZERO)
         self._resolver.check_bound(reduce, variable.letters, variable.name)
         value, where, weights, _ = reduce.operands
         same_weights = weights.variable if isinstance(weights, Ref) and len(weights.at) == 1 else weights
@@ -168,7 +173,9 @@ class Drafter:
 
     def _add_analog(self, statement: tree.Analog) -> None:
         name = statement.name
-        letters, value = self._scope.left_side(name), self._resolver.expression(statement.value)
+        letters = self._scope.left_side(name)
+        with self._resolver.running_over(letters):
+            value = self._resolver.expression(statement.value)
         models = self._scope.indices.axes(self._scope.indices.ordered(value.free - set(letters)))[:1]
         parents = [self._scope.indices.parent(letter) or letter for letter in models]
         self._resolver.check_bound(value, (*letters, *models, *parents), name.spelling)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -48,10 +48,13 @@ def data_lines(known: Known) -> list[str]:
     sizes: dict[tuple, str] = {}
     for letter, size in counts(known).items():
         index = model.indices[letter]
-        noun = "run" if index.parent else "cell" if len(index.names) > 1 else index.names[0] if index.names else "label"
+        noun = (
+            "run" if index.parent else "cell" if len(index.names) > 1 else index.counted_as if index.names else "label"
+        )
         sizes.setdefault(index.extent, f"{count(size, noun)} ({letter})")
     lines = [", ".join(sizes.values())] if sizes else []
     lines += (_variable_line(known, x) for x in model.variables.values() if x.origins and bound.sources)
+    lines += dict.fromkeys(line for group in bound.memberships for line in _group_lines(known, group))
     for letter in filter(model.indices.parent, counts(known)):
         parent = model.indices.parent(letter) or ""
         with_runs = set(bound.parents(letter).tolist())
@@ -89,6 +92,17 @@ def _variable_line(known: Known, variable: Variable) -> str:
     if absent.any():
         line += f"; {absent.sum():,} absent{known.bound.describe(known.model.axes(variable), absent)}"
     return line
+
+
+def _group_lines(known: Known, group: str) -> Iterator[str]:
+    bound, indices = known.bound, known.model.indices
+    membership, members, noun = bound.memberships[group], bound.members(group), indices[indices.groups[group]].noun
+    names, alone = bound.axes[group].names(), set(membership.alone.tolist())
+    sizes = Counter(names[at] for at, code in zip(bound.groups(group), members.codes, strict=True) if code not in alone)
+    largest = listing((f"{name} ({size})" for name, size in sizes.most_common()), most=20)
+    yield f"{count(sizes.total(), noun)} by {membership.read_from}: {largest}"
+    if lone := [name for name, code in zip(members.names(), members.codes, strict=True) if code in alone]:
+        yield f"{count(len(lone), noun)} with no {indices[group].noun}, each a group alone: {listing(lone, most=100)}"
 
 
 def _ensemble_lines(known: Known) -> Iterator[str]:

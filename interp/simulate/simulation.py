@@ -17,7 +17,9 @@ from interp.compile.known import Known
 from interp.compile.validate import compute_checked
 from interp.data.bind import bind, stacking_order
 from interp.data.bound import Bound
+from interp.data.fields import own_dimension
 from interp.data.labelled import safe_name, unfolded
+from interp.data.prepare import prepared
 from interp.data.sources import SYNTHETIC, Source, closing, open_sources
 from interp.errors import InterpError, fault
 from interp.infer.engine import infer
@@ -72,7 +74,7 @@ class Simulation:
 def simulate(model: Model, sources: list[Source], sizes: Sizes, seed: int) -> Simulation:
     forward, simulated = forward_model(model), observed_names(model)
     with closing(sources):
-        bound = bind(model, with_templates(model, simulated, sources, sizes))
+        bound = bind(model, with_templates(model, simulated, prepared(model, sources), sizes))
     keeps = tuple(keep for keep in model.keeps if forward.is_known(keep.condition))
     kept = apply_keeps(dataclasses.replace(model, keeps=keeps), bound)
     given = {name: values for name, values in kept.arrays.items() if name not in simulated}
@@ -109,7 +111,8 @@ def simulate(model: Model, sources: list[Source], sizes: Sizes, seed: int) -> Si
     if any(each.is_assessment for each in model.evidence):
         notes.append("`assess` statements play no part in a simulation")
     attrs = {"source": SYNTHETIC, "title": model.title, "seed": seed}
-    return Simulation(_with_every_label(data, bound).assign_attrs(attrs), _merged(truth), tuple(notes))
+    data = _with_groups(_with_every_label(data, bound), bound)
+    return Simulation(data.assign_attrs(attrs), _merged(truth), tuple(notes))
 
 
 def _with_dropped(values: np.ndarray, axes: tuple[str, ...], kept: Bound, bound: Bound) -> np.ndarray:
@@ -131,7 +134,9 @@ def _as_read(
 
 
 def _naming_notes(model: Model, left_out: set[str]) -> list[str]:
-    named = {origin.source for variable in model.variables.values() for origin in variable.origins if origin.source}
+    origins = [origin for variable in model.variables.values() for origin in variable.origins]
+    origins += (index.grouping.origin for index in model.indices.values() if index.grouping)
+    named = {origin.source for origin in origins if origin.source}
     options = [f"--data {name}={'ITS_OWN_FILE' if name in left_out else 'THIS_FILE'}" for name in sorted(named)]
     return [f"to fit these data, name the sources: `{' '.join(options)}`"] if named else []
 
@@ -140,13 +145,26 @@ def _with_every_label(data: xr.Dataset, bound: Bound) -> xr.Dataset:
     """With the labels that only unknowns run over too, since a fit takes those from the data."""
     wanted: dict[str, list] = defaultdict(list)
     for letter, axis in bound.axes.items():
-        if len(axis) and not bound.indices[letter].parent:
+        if len(axis) and not (bound.indices[letter].parent or bound.indices[letter].member):
             for part, name in enumerate(bound.indices[letter].names):
                 wanted[name] += axis.labels(part)
     for name, labels in wanted.items():
         every = xr.Dataset(coords={name: list(dict.fromkeys(labels))})
         if name not in data.data_vars:
             data = xr.merge([data, every], join="outer", compat="no_conflicts")
+    return data
+
+
+def _with_groups(data: xr.Dataset, bound: Bound) -> xr.Dataset:
+    """With each model's family, which is empty where the data gave it none."""
+    for letter, membership in bound.memberships.items():
+        group = bound.indices[letter]
+        if group.noun in data.dims:
+            data = data.rename({group.noun: own_dimension(group)})
+        positions = np.where(np.isin(bound.members(letter).codes, membership.alone), -1, bound.groups(letter))
+        array = _array(group.noun, positions, (bound.indices.groups[letter],), bound)
+        array = xr.align(data, array, join="outer")[1].fillna(-1).astype(int)
+        data = data.assign({array.name: array.copy(data=np.array([*bound.axes[letter].names(), ""])[array.values])})
     return data
 
 

@@ -7,16 +7,17 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import xarray as xr
 
-from interp.data.bind import coordinate_part, locate
+from interp.data.bind import coordinate_part
 from interp.data.fields import LARGEST_ARRAY
 from interp.data.labels import Label, as_labels, read_labels
-from interp.data.sources import Source
+from interp.data.sources import Source, locate
 from interp.errors import Problems, fault, suggest
 from interp.model.indices import Index, listed_labels
 from interp.model.model import Model
 
 USUAL_SIZE = 20
 USUAL_MEMBERS = 3
+USUAL_GROUPS = 5
 LARGEST_SIZE = 1_000_000
 
 Sizes = Mapping[str, int | Sequence[Label]]
@@ -26,15 +27,18 @@ def with_templates(model: Model, simulated: list[str], sources: list[Source], si
     """The sources, and a placeholder for each simulated variable and each dimension that they lack."""
     _check_given(model, simulated, sources)
     wanted = {name.casefold(): size for name, size in sizes.items()}
+    groups = [model.indices[letter] for letter in model.indices.groups if letter in model.letters_in_use]
+    # A table of families may list models that are not in the ensemble.
+    tables_last = sorted(sources, key=lambda source: any(source.find(each.noun) is not None for each in groups))
     labels: dict[str, list[Label]] = {}
     for index in model.indices.values():
         for name in index.names:
-            labels[name] = _labels(model, index, name, sources, wanted.get(name.casefold()))
+            labels[name] = _labels(model, index, name, tables_last, wanted.get(name.casefold()))
     if unknown := sorted(wanted.keys() - {each.casefold() for each in labels}):
         fix = suggest(unknown[0], labels, "it has")
         raise fault(f"the spec has no dimension `{unknown[0]}` to give a size", fix=fix)
 
-    templates = []
+    templates = [] if sources else list({x.dimension: _dealt_out(x, labels) for x in groups}.values())
     for variable in (model.variables[name] for name in simulated):
         letters = variable.letters[:-1] if variable.stacked else variable.letters
         coords: dict[str, list[Label]] = {}
@@ -63,6 +67,16 @@ def _check_given(model: Model, simulated: list[str], sources: list[Source]) -> N
             fix = "give it with `--data FILE`, or give it a distribution in the spec"
             problems.add(f"`{name}` has no likelihood, so it cannot be simulated", variable.span, fix)
     problems.raise_any()
+
+
+def _dealt_out(group: Index, labels: dict[str, list[Label]]) -> Source:
+    """The members go to the groups in turn."""
+    assert group.member and group.grouping
+    member = group.member
+    coords = {name: labels[name] for name in member.names} or {member.letter: as_labels(listed_labels(member.listed))}
+    dealt = np.resize(labels[group.noun], [len(each) for each in coords.values()])
+    dataset = xr.Dataset({group.noun: (list(coords), dealt)}, coords)
+    return Source(group.grouping.origin.source, "the simulation's groups", dataset)
 
 
 def _runs(member: Index, labels: dict[str, list[Label]], sources: list[Source]) -> xr.DataArray:
@@ -98,7 +112,8 @@ def _labels(model: Model, index: Index, name: str, sources: list[Source], size: 
     listed = [each for other in model.indices.values() if other.dimension == index.dimension for each in other.listed]
     if listed and size is None:
         return list(dict.fromkeys(as_labels(listed_labels(listed))))
-    number = (USUAL_MEMBERS if index.parent else USUAL_SIZE) if size is None else size
+    usual = USUAL_MEMBERS if index.parent else USUAL_GROUPS if index.member else USUAL_SIZE
+    number = usual if size is None else size
     if not 1 <= number <= LARGEST_SIZE:
         raise fault(f"the size of `{name}` must be between 1 and {LARGEST_SIZE:,}, not {number:,}")
     prefix = "r" if index.parent else "synthetic-" if name.casefold() == "model" else ""

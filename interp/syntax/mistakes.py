@@ -19,6 +19,7 @@ FORMS = {
     "solve": "solve x = cos(x) from 1",
     "target": "target X, s",
     "analog": "analog y = y_m",
+    "source": 'source table with model from "names" split ","',
     "include": 'include "base.interp"',
     "replace": "replace rho = 0.5",
 }
@@ -138,6 +139,8 @@ def _fix(first: str, before: str, found: str, accepted: set[str]) -> str:
         return 'quote a name that holds other characters: `from "J-D"`'
     if "RSQB" in accepted and "TIMES" not in accepted:
         return "put commas between labels, and quotes around a label that holds spaces"
+    if first == "index" and "of" in before.split():
+        return "the form is `index f = family of m`, or `index f = family of m else m`"
     if first in FORMS:
         return f"the form is `{FORMS[first]}`"
     return "a definition is `x = a + b`; a prior is `x ~ Normal(0, 1)`" if "_TILDE" in accepted else ""

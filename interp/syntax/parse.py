@@ -88,9 +88,9 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
         return [dataclasses.replace(each, description=description, replaces=bool(replace)) for each in statements]
 
     def index(self, meta: Any, *parts: Any) -> list[tree.DeclareIndex]:
-        *names, (dimensions, labels, parent) = parts
-        first = names[0].spelling
-        return [tree.DeclareIndex(self._at(meta), dimensions, labels, parent, first, name=name) for name in names]
+        *names, (dimensions, labels, parent, *grouping) = parts
+        span, first = self._at(meta), names[0].spelling
+        return [tree.DeclareIndex(span, dimensions, labels, parent, first, *grouping, name=name) for name in names]
 
     def dimension(self, meta: Any, word: tree.Text, labels: Any, parent: tree.Name | None) -> tuple:
         return (word.value,), labels or (), parent
@@ -100,6 +100,17 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
 
     def joined(self, meta: Any, *words: tree.Text) -> tuple:
         return tuple(word.value for word in words), (), None
+
+    def grouped(self, meta: Any, origin: tree.Origin, member: tree.Name, otherwise: tree.Name | None) -> tuple:
+        return (origin.variable,), (), None, tree.Grouping(self._at(meta), origin, member, otherwise)
+
+    def source(self, meta: Any, name: tree.Name, *steps: tree.Relabel | None) -> tree.DescribeSource:
+        return tree.DescribeSource(self._at(meta), tuple(filter(None, steps)), name=name)
+
+    def relabel(self, meta: Any, dimension: tree.Text, column: tree.Text, split: lark.Token | None) -> tree.Relabel:
+        if split and not _unquoted(split):
+            raise fault("there is nothing here to split at", self._at(split), 'give the separator: `split ","`')
+        return tree.Relabel(self._at(meta), dimension.value, column, _unquoted(split) if split else None)
 
     def labels(self, meta: Any, *labels: tree.Node) -> tuple:
         for label in labels:

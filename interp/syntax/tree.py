@@ -66,6 +66,24 @@ class Origin(Node):
     variable: str
 
 
+@dataclass(frozen=True)
+class Grouping(Node):
+    """`family of m`, or `family of m else m`."""
+
+    origin: Origin
+    member: Name
+    otherwise: Name | None
+
+
+@dataclass(frozen=True)
+class Relabel(Node):
+    """`model from "CMIP6 names" split ","`."""
+
+    dimension: str
+    column: Text
+    separator: str | None
+
+
 Expression = Number | Text | Name | Operation | Call
 
 
@@ -84,6 +102,14 @@ class DeclareIndex(Statement):
     labels: tuple[Text | LabelRange, ...]
     parent: Name | None
     first_letter: str
+    grouping: Grouping | None = None
+
+
+@dataclass(frozen=True)
+class DescribeSource(Statement):
+    """`source name with ...`: what to do to a source before anything is read from it."""
+
+    steps: tuple[Relabel, ...]
 
 
 @dataclass(frozen=True)
