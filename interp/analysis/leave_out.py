@@ -102,9 +102,13 @@ class LeaveOut:
 
         draws = min(fit.options.draws, 4000 if quantity else 2000)
         masked, again, _ = sample_points(masked, sample.method == "importance", draws, fit.rng(label), silent)
-        restored = masked.with_inputs(fit.draws.compiled.inputs)
         ess = min(again.ess or again.diagnostics["least_ess"], draws)
-        score, error = _bridged(own, restored.log_likelihoods(again.flat) - masked.log_likelihoods(again.flat), ess)
+        if sample.method == again.method == "importance":
+            score = sample.diagnostics["log_evidence"] - again.diagnostics["log_evidence"]
+            error = np.sqrt(sum(1 / each.diagnostics["weights_ess"] for each in (sample, again)))
+        else:
+            restored = masked.with_inputs(fit.draws.compiled.inputs)
+            score, error = _bridged(own, restored.log_likelihoods(again.flat) - masked.log_likelihoods(again.flat), ess)
         marginal = Marginal(self._draws_of(quantity, masked, again.flat)) if quantity else None
         return Without(label, marginal, ess, score, error, refitted=True, doubt=again.doubt)
 

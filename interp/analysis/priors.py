@@ -72,7 +72,8 @@ def learned(fit: Fit) -> Iterator[Learned]:
         )
         for key, (low, median, high), now in zip(parameter.entries(fit.known), before, after, strict=True):
             if high - low > 1e-12 * abs(median):
-                yield Learned(key, name, (now[2] - now[0]) / (high - low), 2 * (now[1] - median) / (high - low))
+                ratio, shift = (now[2] - now[0]) / (high - low), 2 * (now[1] - median) / (high - low)
+                yield Learned(key, name, float(ratio), float(shift))
 
 
 def _log_priors(fit: Fit) -> dict[str, np.ndarray]:

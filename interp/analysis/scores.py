@@ -40,7 +40,8 @@ def score_fits(fits: Mapping[str, Fit], progress: Progress) -> tuple[Scores, lis
     scores: Scores = {}
     for number, group in enumerate((group for group in groups.values() if len(group) > 1), 1):
         found = {name: _score(name, each, progress, notes) for name, each in group.items()}
-        scores |= _against_the_best({name: each for name, each in found.items() if each}, number)
+        if len(scored := {name: each for name, each in found.items() if each}) > 1:
+            scores |= _against_the_best(scored, number)
         others = {
             name: {x.name for x in set(fits[name].known.model.evidence) - set(group[name].likelihoods)}
             for name in group

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,9 @@ from interp.compile.known import Known
 from interp.compile.script import argument_values
 
 Trace = dict[str, dict[str, Any]]
+
+_ONE_AT_A_TIME = threading.RLock()
+"""NumPyro's handlers are one stack for all threads."""
 
 
 class Executable:
@@ -46,7 +50,7 @@ class Executable:
             is_latent = site["type"] == "sample" and not site["is_observed"]
             return value_of(site["name"], site["fn"]) if is_latent else None
 
-        with numpyro.handlers.trace() as trace, numpyro.handlers.substitute(substitute_fn=substitute):
+        with _ONE_AT_A_TIME, numpyro.handlers.trace() as trace, numpyro.handlers.substitute(substitute_fn=substitute):
             self._function(**arrays, **self._sizes)
         return trace
 

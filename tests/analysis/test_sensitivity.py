@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from synthetic import CorrelatedByQuadrature, assert_follows, ensemble
+
+import interp
+
+TABLE = ensemble(models=8, spread=1.5)
+
+
+@pytest.fixture(scope="module")
+def found():
+    return interp.load("correlated_random_effects").sensitivity(TABLE, draws=20000).to_dict()
+
+
+@pytest.mark.parametrize(("prior", "option"), [("s", "s_power"), ("rho", "rho_power")])
+def test_power_scaling_matches_quadrature(found, prior, option):
+    assert [each["power"] for each in found["priors"][prior]] == [0.8, 1.25]
+    for each in found["priors"][prior]:
+        assert_follows(each["summary"]["X"], CorrelatedByQuadrature(TABLE, **{option: each["power"]}).cdf)
+
+
+def test_leaving_out_each_model_matches_quadrature(found):
+    assert len(found["models"]) == 8
+    for model, without in found["models"].items():
+        assert_follows(without["summary"]["X"], CorrelatedByQuadrature(TABLE[TABLE["model"] != model]).cdf)
+
+
+def test_what_the_data_do_not_inform_is_a_fact_and_no_warning():
+    found = interp.load("correlated_random_effects").sensitivity(ensemble())
+    assert found.uninformed == ["rho"]
+    assert "do not inform rho" in str(found)
+    assert not found.result.warnings
+
+
+def test_a_prior_that_carries_the_answer_is_named():
+    found = interp.parse("data y = 3; X ~ Normal(0, 1); y ~ Normal(X, 1); target X").sensitivity()
+    for each in found.to_dict()["priors"]["X"]:
+        precision = 1 + each["power"]
+        assert_follows(each["summary"]["X"], stats.norm(3 / precision, precision**-0.5).cdf)
+    assert "X rests on `X ~ Normal(0, 1)`" in str(found)
+
+
+def test_what_is_computed_from_all_models_is_computed_again_without_each():
+    spec = interp.parse("index m = model; data x_m; X ~ Normal(mean(x_m, m), 0.1); target X")
+    x = np.array([1.0, 2, 3, 10])
+    found = spec.sensitivity(pd.DataFrame({"model": list("ABCD"), "x": x})).to_dict()["models"]
+    assert next(iter(found)) == "D"
+    for place, model in enumerate("ABCD"):
+        assert_follows(found[model]["summary"]["X"], stats.norm(np.delete(x, place).mean(), 0.1).cdf)
+
+
+def test_a_weighted_ensemble_is_left_out_exactly():
+    spec = interp.parse("index m = model; data x_m; X ~ Ensemble(x_m, over=m, weights=x_m); target X")
+    found = spec.sensitivity(pd.DataFrame({"model": list("ABC"), "x": [1.0, 2, 5]})).to_dict()["models"]
+    assert {name: each["summary"]["X"]["mean"] for name, each in found.items()} == pytest.approx(
+        {"A": 29 / 7, "B": 26 / 6, "C": 5 / 3}
+    )
+
+
+def test_a_model_that_the_spec_names_cannot_be_left_out():
+    found = interp.load("single_model", set="X = X_m[m=M0]").sensitivity(ensemble(3))
+    assert "no sound answer without M0" in str(found)
