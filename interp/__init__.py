@@ -16,12 +16,16 @@ from interp.version import __version__
 if TYPE_CHECKING:
     from interp.analysis.comparison import Comparison, open_result
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.render.diagram.diagram import Diagram
+    from interp.render.equations.equations import Equations
     from interp.render.table import Table
     from interp.results.result import Result
     from interp.simulate.simulation import Simulation
 
 __all__ = [
     "Comparison",
+    "Diagram",
+    "Equations",
     "InterpError",
     "InterpWarning",
     "Outline",
@@ -43,9 +47,18 @@ _IMPORTED_ON_USE = {
     "open_result": "analysis.comparison",
     "Comparison": "analysis.comparison",
     "Sensitivity": "analysis.sensitivity_report",
+    "Diagram": "render.diagram.diagram",
+    "Equations": "render.equations.equations",
     "Table": "render.table",
     "Simulation": "simulate.simulation",
 }
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext interp` calls this."""
+    from interp.notebook import add_cell_magic
+
+    add_cell_magic(shell)
 
 
 def __getattr__(name: str) -> Any:

@@ -14,6 +14,7 @@ from interp.model.build import build_model
 from interp.model.model import Model
 from interp.options import DRAWS, LARGEST_SEED, Method, Options, checked_options, whole_number
 from interp.progress import progress_bar
+from interp.render.account import counts
 from interp.render.outline import Outline
 from interp.resources import shipped_specs
 from interp.syntax.files import SpecFile, load_file, load_text, with_settings
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from interp.analysis.sensitivity_report import Sensitivity
     from interp.compile.known import Known
     from interp.data.sources import Data, Selection
+    from interp.render.diagram.diagram import Diagram
+    from interp.render.equations.equations import Equations
     from interp.results.result import Result
     from interp.simulate.simulation import Simulation
     from interp.simulate.template import Sizes
@@ -135,6 +138,43 @@ class Spec:
 
         seed = whole_number("seed", seed, 0, LARGEST_SEED)
         return simulate(self._whole_model(), open_sources(data, select), sizes or {}, seed)
+
+    def draw(
+        self,
+        data: Data = None,
+        *,
+        select: Selection | None = None,
+        distributions: bool = False,
+        descriptions: bool = False,
+        hide_definitions: bool = False,
+        mark_includes: bool = False,
+        legend: bool = False,
+        greyscale: bool = False,
+        width: str | None = None,
+        fragment: bool = False,
+    ) -> Diagram:
+        """The plate diagram. Data add the plates' sizes. `width` is "one-column" or "two-column"."""
+        from interp.render.diagram.diagram import Diagram
+        from interp.render.diagram.options import DrawOptions
+        from interp.render.equations.written import Written
+
+        options = DrawOptions(
+            distributions, descriptions, hide_definitions, mark_includes, legend, greyscale, width, fragment
+        )
+        sizes = {} if data is None and not select else counts(self._bind(data, select))
+        return Diagram(Written(self._file, self._model), options, sizes)
+
+    def latex(self, *, fragment: bool = False) -> Equations:
+        """The equations and a table of symbols. A fragment has no preamble."""
+        from interp.render.equations.equations import Equations
+        from interp.render.equations.written import Written
+
+        return Equations(Written(self._file, self._model), fragment)
+
+    def _repr_html_(self) -> str:
+        from interp.notebook import spec_html
+
+        return spec_html(self)
 
     def __repr__(self) -> str:
         return f"<interp.Spec {self.title!r}>"

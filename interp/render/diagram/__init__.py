@@ -1,0 +1,1 @@
+"""Plate diagrams: a graph, its layout, and one writer for each format."""

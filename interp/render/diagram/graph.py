@@ -1,0 +1,173 @@
+"""What a diagram shows: its nodes, arrows, plates and legend, none of them placed yet."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import networkx as nx
+
+from interp.model.indices import Index
+from interp.render.diagram.options import DrawOptions
+from interp.render.diagram.style import LOOKS, Look, as_included, as_target
+from interp.render.equations.content import MEMBER_OF, labels_of, line_of
+from interp.render.equations.formula import DRAWN_FROM, SPACE, Fenced, Formula, length, row
+from interp.render.equations.legible import one_line
+from interp.render.equations.symbols import label, letter
+from interp.render.equations.written import Quantity, Role, Written
+from interp.syntax import tree
+
+LONGEST_DEFINITION = 30
+LONGEST_LIST = 24
+DESCRIPTION_WIDTH, DESCRIPTION_LINES = 18, 6
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    look: Look
+    symbol: Formula
+    notes: tuple[Formula, ...] = ()
+    """Lines of small type under the symbol."""
+    letters: tuple[str, ...] = ()
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Plate:
+    letter: str
+    label: Formula
+    members: frozenset[str]
+
+    def crosses(self, other: Plate) -> bool:
+        shared = self.members & other.members
+        return bool(shared) and shared not in (self.members, other.members)
+
+
+@dataclass(frozen=True)
+class Graph:
+    title: str
+    nodes: dict[str, Node]
+    """Each comes after its parents, apart from the cycle of a `solve`."""
+    edges: list[tuple[str, str]]
+    plates: list[Plate]
+    """Each comes before those that it holds."""
+    legend: dict[str, Look]
+
+
+def build_graph(written: Written, options: DrawOptions, sizes: Mapping[str, int]) -> Graph:
+    builder = _Builder(written, options)
+    nodes = {name: builder.variable(each) for name, each in written.quantities.items()}
+    arrows = nx.DiGraph()
+    arrows.add_nodes_from(nodes)
+    for name, each in written.quantities.items():
+        arrows.add_edges_from((parent, name) for x in (each.data, each.relation) for parent in written.read_by(x))
+    for statement in written.statements:
+        if isinstance(statement, tree.Assess):
+            node = builder.assessment(statement)
+            nodes[node.name] = node
+            parents = [written.name_of(statement.name), *written.read_by(statement)]
+            arrows.add_edges_from((parent, node.name) for parent in parents)
+    if options.hide_definitions:
+        for name, each in written.quantities.items():
+            if _is_definition(each, written) and not each.is_target and arrows.out_degree(name):
+                arrows.add_edges_from([(a, b) for a in arrows.predecessors(name) for b in arrows.successors(name)])
+                arrows.remove_node(name)
+                del nodes[name]
+    nodes = {name: nodes[name] for name in _parents_first(arrows)}
+    edges = [(a, b) for a, b in arrows.edges if a != b]
+    return Graph(written.model.title, nodes, edges, _plates(written, nodes, sizes), builder.legend(nodes))
+
+
+def by_size(plates: list[Plate]) -> list[Plate]:
+    return sorted(plates, key=lambda plate: -len(plate.members))
+
+
+class _Builder:
+    def __init__(self, written: Written, options: DrawOptions) -> None:
+        self._written = written
+        self._options = options
+        self._files: list[str] = []
+
+    def variable(self, quantity: Quantity) -> Node:
+        variable, statement = quantity.variable, quantity.relation or quantity.data
+        look = LOOKS[quantity.role]
+        if quantity.is_target:
+            look = as_target(look, self._options.greyscale)
+        return Node(
+            variable.name,
+            self._marked(look, quantity.included_from),
+            self._written.symbols.of(variable.name),
+            self._notes(statement, quantity.description),
+            variable.letters,
+            quantity.description,
+        )
+
+    def assessment(self, statement: tree.Assess) -> Node:
+        """Outside evidence acts as an observation does, so it is drawn as one."""
+        evidence = next(each for each in self._written.model.evidence if each.span == statement.span)
+        look = self._marked(LOOKS[Role.OBSERVED], self._written.included_from(statement))
+        notes = self._notes(statement, statement.description)
+        return Node(evidence.name, look, label("assessment"), notes, evidence.letters, statement.description)
+
+    def legend(self, nodes: dict[str, Node]) -> dict[str, Look]:
+        greyscale, found = self._options.greyscale, {}
+        if self._options.legend:
+            names = [node.look.name for node in nodes.values()]
+            found = {x.name: x for x in LOOKS.values() if any(name.startswith(x.name) for name in names)}
+            if any("target" in name for name in names):
+                found["target"] = as_target(LOOKS[Role.LATENT], greyscale)
+        files = {f"from {x}": as_included(LOOKS[Role.LATENT], i, greyscale) for i, x in enumerate(self._files)}
+        return found | files
+
+    def _marked(self, look: Look, file: str) -> Look:
+        if not (file and self._options.mark_includes):
+            return look
+        if file not in self._files:
+            self._files.append(file)
+        return as_included(look, self._files.index(file), self._options.greyscale)
+
+    def _notes(self, statement: tree.Statement | None, description: str) -> tuple[Formula, ...]:
+        notes: list[Formula] = []
+        line = line_of(statement, self._written) if statement and self._options.distributions else None
+        if line and (line.relation == DRAWN_FROM or length(line.right) <= LONGEST_DEFINITION):
+            notes.append(row(line.relation, line.right))
+        if self._options.descriptions:
+            wrapped = textwrap.wrap(
+                one_line(description), DESCRIPTION_WIDTH, max_lines=DESCRIPTION_LINES, placeholder="…"
+            )
+            notes += map(label, wrapped)
+        return tuple(notes)
+
+
+def _is_definition(quantity: Quantity, written: Written) -> bool:
+    return quantity.role == Role.DETERMINISTIC or (quantity.role == Role.DATA and bool(written.read_by(quantity.data)))
+
+
+def _parents_first(arrows: nx.DiGraph) -> list[str]:
+    """The members of a cycle keep the Model's order."""
+    cycles = nx.condensation(arrows)
+    places = {name: place for place, name in enumerate(arrows)}
+    members = {part: sorted(cycles.nodes[part]["members"], key=places.__getitem__) for part in cycles}
+    ordered = nx.lexicographical_topological_sort(cycles, key=lambda part: places[members[part][0]])
+    return [name for part in ordered for name in members[part]]
+
+
+def _plates(written: Written, nodes: dict[str, Node], sizes: Mapping[str, int]) -> list[Plate]:
+    plates = [
+        Plate(name, _plate_label(index, sizes.get(name)), frozenset(x for x in nodes if name in nodes[x].letters))
+        for name, index in written.model.indices.items()
+    ]
+    return by_size([plate for plate in plates if plate.members])
+
+
+def _plate_label(index: Index, size: int | None) -> Formula:
+    parts: list[Formula] = [letter(index.letter)]
+    if index.names:
+        parts[:0] = [label(" × ".join(index.names)), SPACE]
+    elif size is None and len(labels := labels_of(index)) <= LONGEST_LIST:
+        parts += [MEMBER_OF, Fenced(label(labels), "{}")]
+    if size is not None:
+        parts += [SPACE, label(f"({size:,} in all)" if index.parent else f"({size:,})")]
+    return row(*parts)

@@ -1,0 +1,130 @@
+"""One order of all nodes from left to right, in which each plate can be a rectangle that holds only its own.
+
+A plate runs from its first member to its last, so an order will do if no outsider in the plate's rows falls between
+them. That allows crossed plates, which Graphviz's clusters do not.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import math
+import random
+from collections.abc import Iterator
+
+from interp.render.diagram.graph import Graph, Plate, by_size
+from interp.render.diagram.rows import Rows, span
+
+MOST_DEAD_ENDS = 500
+CROSSING_COST = 6
+
+
+def first_order(graph: Graph, rows: Rows) -> tuple[Graph, list[str]]:
+    """If no order will do, crossed plates are drawn in pieces, each with the plate's label."""
+    while (order := _any_order(graph, rows)) is None:
+        graph = dataclasses.replace(graph, plates=with_one_cut(graph.plates))
+    return graph, order
+
+
+def with_one_cut(plates: list[Plate]) -> list[Plate]:
+    """The smallest plate that crosses another is cut along that one's edge. If none crosses, nothing changes."""
+    for small, large in itertools.combinations(reversed(plates), 2):
+        if small.crosses(large):
+            parts = small.members & large.members, small.members - large.members
+            pieces = [dataclasses.replace(small, members=part) for part in parts]
+            return by_size([*(plate for plate in plates if plate is not small), *pieces])
+    return plates
+
+
+def good_orders(graph: Graph, rows: Rows, start: list[str], tries: int, steps: int) -> Iterator[list[str]]:
+    """Orders with short arrows and few crossings, each from a run of simulated annealing."""
+    judge, chance = _Judge(graph, rows), random.Random(0)
+    blocks = [plate.members for plate in graph.plates]
+    for _ in range(tries):
+        order, cost = start, judge.cost(start, math.inf)
+        for step in range(steps):
+            tolerated = cost + chance.expovariate(1) * CROSSING_COST * (1 - step / steps) ** 2
+            changed = _changed(order, blocks, chance)
+            if (changed_cost := judge.cost(changed, tolerated)) <= tolerated:
+                order, cost = changed, changed_cost
+        yield (start := order)
+
+
+def _changed(order: list[str], blocks: list[frozenset[str]], chance: random.Random) -> list[str]:
+    """A node, a run of nodes or a plate is moved or mirrored."""
+    first = chance.randrange(len(order))
+    last, kind = first, chance.random()
+    if kind < 0.15 and blocks:
+        block = chance.choice(blocks)
+        first, *_, last = [place for place, name in enumerate(order) if name in block] * 2
+    elif kind < 0.45:
+        last = chance.randrange(first, len(order))
+    moved, rest = order[first : last + 1], order[:first] + order[last + 1 :]
+    if first < last and chance.random() < 0.5:
+        return rest[:first] + moved[::-1] + rest[first:]
+    place = chance.randint(0, len(rest))
+    return rest[:place] + moved + rest[place:]
+
+
+class _Judge:
+    """It takes a node's place in the order for its x."""
+
+    def __init__(self, graph: Graph, rows: Rows) -> None:
+        self._edges = graph.edges
+        self._plates = [(list(plate.members), list(_outsiders(plate, graph, rows))) for plate in graph.plates]
+        self._pairs = []
+        for one, other in itertools.combinations(graph.edges, 2):
+            (a, b), (c, d) = (sorted(edge, key=rows.__getitem__) for edge in (one, other))
+            top, bottom = max(rows[a], rows[c]), min(rows[b], rows[d])
+            if top < bottom and a != c and b != d:
+                shares = [(y - rows[u]) / (rows[v] - rows[u]) for y in (top, bottom) for u, v in ((a, b), (c, d))]
+                self._pairs.append((a, b, c, d, *shares))
+
+    def cost(self, order: list[str], tolerated: float) -> float:
+        """Once past what is tolerated, it need not be exact."""
+        x = dict(zip(order, itertools.count()))
+        cost = sum([abs(x[a] - x[b]) for a, b in self._edges])
+        if cost > tolerated:
+            return cost
+        for members, outsiders in self._plates:
+            places = [x[name] for name in members]
+            if not set(order[min(places) : max(places)]).isdisjoint(outsiders):
+                return math.inf
+        for a, b, c, d, s, t, u, v in self._pairs:
+            apart, one, other = x[a] - x[c], x[b] - x[a], x[d] - x[c]
+            if (apart + s * one - t * other) * (apart + u * one - v * other) <= 0:
+                cost += CROSSING_COST
+        return cost
+
+
+def _outsiders(plate: Plate, graph: Graph, rows: Rows) -> set[str]:
+    """The nodes that must be wholly to one side of it: those in its rows, and those of unrelated plates there."""
+    taken = set(span(plate, rows))
+    beside = (x for x in graph.plates if not x.members & plate.members and taken.intersection(span(x, rows)))
+    return {name for name in graph.nodes if rows[name] in taken}.union(*(x.members for x in beside)) - plate.members
+
+
+def _any_order(graph: Graph, rows: Rows) -> list[str] | None:
+    """A search over regions: the nodes that are in the same plates. Its first try suits plates that only nest."""
+
+    def membership(name: str) -> list[bool]:
+        return [name in plate.members for plate in graph.plates]
+
+    regions = [list(names) for _, names in itertools.groupby(sorted(graph.nodes, key=membership), membership)]
+    plates = [(plate.members, _outsiders(plate, graph, rows)) for plate in graph.plates]
+    dead_ends: set[frozenset[str]] = set()
+
+    def continued(order: list[str]) -> list[str] | None:
+        placed = frozenset(order)
+        if len(order) == len(graph.nodes):
+            return order
+        if placed in dead_ends or len(dead_ends) > MOST_DEAD_ENDS:
+            return None
+        barred = placed.union(*(outsiders for members, outsiders in plates if members & placed and members - placed))
+        for region in regions:
+            if barred.isdisjoint(region) and (found := continued(order + region)):
+                return found
+        dead_ends.add(placed)
+        return None
+
+    return continued([])

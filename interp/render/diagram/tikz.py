@@ -1,0 +1,100 @@
+"""A layout as TikZ to edit by hand: named styles, named nodes, and arrows that follow when a node is moved."""
+
+from __future__ import annotations
+
+from interp.model.names import canonical
+from interp.render.diagram import style
+from interp.render.diagram.geometry import Box, Point
+from interp.render.diagram.graph import Node
+from interp.render.diagram.layout import Layout
+from interp.render.diagram.style import Look
+from interp.render.equations.formula import Atom, Formula
+from interp.render.equations.latex import latex, latex_text
+from interp.render.equations.legible import legible
+
+_SMALL = rf"\fontsize{{{style.SMALL_TYPE}}}{{9}}\selectfont"
+
+
+def tikz(layout: Layout, fragment: bool) -> str:
+    """A fragment is the `tikzpicture` alone."""
+    picture = _picture(layout)
+    if fragment:
+        return picture
+    width, height = layout.page.width * layout.scale, layout.page.height * layout.scale
+    return "\n".join(
+        [
+            r"\documentclass{article}",
+            rf"\usepackage[paperwidth={width:.2f}bp, paperheight={height + 0.1:.2f}bp, margin=0pt]{{geometry}}",
+            r"\usepackage{amsmath,tikz}",
+            r"\begin{document}",
+            r"\noindent",
+            picture + r"\end{document}",
+            "",
+        ]
+    )
+
+
+def _picture(layout: Layout) -> str:
+    page = layout.page
+    names = {
+        node.name: canonical(node.name) if node.name.isidentifier() else f"assessment {place}"
+        for place, (node, _) in enumerate(layout.nodes)
+    }
+
+    def at(point: Point) -> str:
+        return f"({point.real - page.left:.1f}, {page.bottom - point.imag:.1f})"
+
+    def corners(box: Box) -> str:
+        return f"{at(Point(box.left, box.bottom))} rectangle {at(Point(box.right, box.top))}"
+
+    body = [rf"\useasboundingbox {corners(page)};"]
+    body += (rf"\draw[plate] {corners(box)};" for _, box in layout.plates)
+    for node, box in layout.nodes:
+        body.append(rf"\node[{_shaped(node.look, box)}] ({names[node.name]}) at {at(box.centre)} {{{_caption(node)}}};")
+    for (a, b), curve in layout.arrows.items():
+        way = f".. controls {' and '.join(map(at, curve.controls))} .." if curve.controls else "--"
+        body.append(rf"\draw[arrow] ({names[a]}) {way} ({names[b]});")
+    body += (rf"\node[{_shaped(look, box)}] at {at(box.centre)} {{}};" for look, box in layout.samples)
+    body += (rf"\node[caption] at {at(box.centre)} {{{_typeset(formula)}}};" for formula, box in layout.labels)
+
+    looks = dict.fromkeys([*(node.look for node, _ in layout.nodes), *(look for look, _ in layout.samples)])
+    settings = [
+        f"x=1bp, y=1bp, scale={layout.scale:.4g}, transform shape, line width={style.LINE}bp",
+        rf"every node/.style={{inner sep=0, align=center, font=\fontsize{{{style.LARGE_TYPE}}}{{9}}\selectfont}}",
+        "size/.style 2 args={minimum width=#1bp, minimum height=#2bp}",
+        f"plate/.style={{draw={_colour(style.PLATE_INK)}, rounded corners={style.PLATE_RADIUS}bp}}",
+        "arrow/.style={-{Stealth[length=5.4bp, width=4bp]}, shorten >=0.3bp}",
+        f"caption/.style={{font={_SMALL}, fill=white, text height=5.6bp, text depth=1.6bp}}",
+        *(f"{look.name}/.style={{{_paint(look)}}}" for look in looks),
+    ]
+    heading = [f"% {legible(layout.title)}"] * bool(layout.title)
+    opening = [*heading, r"\usetikzlibrary{arrows.meta}%", r"\begin{tikzpicture}["]
+    lines = [*opening, *(f"    {x}," for x in settings), "  ]", *(f"  {x}" for x in body), r"\end{tikzpicture}", ""]
+    return "\n".join(lines)
+
+
+def _shaped(look: Look, box: Box) -> str:
+    if look.is_round and abs(box.width - 2 * box.radius) + abs(box.height - 2 * box.radius) < 0.01:
+        return f"{look.name}, circle, minimum size={box.width:.4g}bp"
+    rounded = f", rounded corners={box.radius:.4g}bp" * look.is_round
+    return f"{look.name}, size={{{box.width:.1f}}}{{{box.height:.1f}}}{rounded}"
+
+
+def _paint(look: Look) -> str:
+    if not look.ink:
+        return "draw=none"
+    paint = [f"draw={_colour(look.ink)}", f"fill={_colour(look.fill)}", f"line width={look.weight:.2g}bp"]
+    dashes = " ".join(f"{'off' if place % 2 else 'on'} {length}bp" for place, length in enumerate(look.dashes))
+    return ", ".join(paint + [f"dash pattern={dashes}"] * bool(dashes))
+
+
+def _colour(code: str) -> str:
+    return "{{rgb,255:red,{};green,{};blue,{}}}".format(*bytes.fromhex(code))
+
+
+def _caption(node: Node) -> str:
+    return r" \\ ".join([_typeset(node.symbol), *(f"{{{_SMALL} {_typeset(note)}}}" for note in node.notes)])
+
+
+def _typeset(formula: Formula) -> str:
+    return latex_text(formula.text) if isinstance(formula, Atom) and formula.kind == "text" else f"${latex(formula)}$"

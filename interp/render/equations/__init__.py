@@ -1,0 +1,1 @@
+"""A spec as mathematics: one tree of formulas, printed as LaTeX or MathML."""

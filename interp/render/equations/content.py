@@ -1,0 +1,92 @@
+"""What the equations and the table of symbols say, in whatever format."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from interp.model.indices import Index
+from interp.render.equations import formula as f
+from interp.render.equations.formula import Atom, Fenced, Formula, row
+from interp.render.equations.symbols import label, letter
+from interp.render.equations.written import Quantity, Role, Written
+from interp.syntax import tree
+
+MEMBER_OF = Atom("sign", "∈", r"\in")
+
+
+@dataclass(frozen=True)
+class Line:
+    left: Formula
+    relation: Formula
+    right: Formula
+    remark: Formula | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the table of symbols."""
+
+    symbol: Formula
+    role: str
+    given: Formula | str
+    """Its prior, its value or where it is read from."""
+    description: str
+
+
+def lines(written: Written) -> list[Line]:
+    found = (line_of(statement, written) for statement in written.statements)
+    return list(filter(None, found))
+
+
+def line_of(statement: tree.Statement, written: Written) -> Line | None:
+    of = written.notation.of
+    left = of(statement.name)
+    match statement:
+        case tree.Define(value=value, start=start):
+            return Line(left, f.EQUALS, of(value), start and row(label("iterated from"), f.SPACE, of(start)))
+        case tree.GiveData(value=value) if written.read_by(statement):
+            return Line(left, f.EQUALS, of(value))
+        case tree.Distribute():
+            return Line(left, f.DRAWN_FROM, of(statement.distribution))
+        case tree.Assess():
+            return Line(left, f.DRAWN_FROM, of(statement.distribution), label("assessed"))
+        case tree.Analog():
+            return Line(left, Atom("sign", "↔", r"\leftrightarrow"), of(statement.value), label("analog in a model"))
+        case tree.Keep():
+            kept = Fenced(row(left, Atom("sign", ":"), of(statement.condition)), "{}")
+            return Line(left, MEMBER_OF, kept, label("kept"))
+    return None
+
+
+def entries(written: Written) -> list[Entry]:
+    """Indices, then targets, then the other variables role by role."""
+    found = [
+        Entry(letter(name), "index", labels_of(index), written.index_descriptions.get(name) or _meaning(index))
+        for name, index in written.model.indices.items()
+    ]
+    for each in sorted(written.quantities.values(), key=lambda x: (not x.is_target, list(Role).index(x.role))):
+        role = "target" if each.is_target else each.role.value
+        found.append(Entry(written.symbols.of(each.variable.name), role, _given(each, written), each.description))
+    return found
+
+
+def _given(quantity: Quantity, written: Written) -> Formula | str:
+    match quantity.data or quantity.relation:
+        case tree.ReadData():
+            origins = (".".join(filter(None, [x.source, x.variable])) for x in quantity.variable.origins)
+            return "from " + ", ".join(origins)
+        case tree.Distribute(distribution=distribution):
+            return written.notation.of(distribution)
+        case tree.Define(value=value) | tree.GiveData(value=value) as statement if not written.read_by(statement):
+            return written.notation.of(value)
+    return ""
+
+
+def labels_of(index: Index) -> str:
+    texts = (x.value if isinstance(x, tree.Text) else f"{x.first.value} to {x.last.value}" for x in index.listed)
+    return ", ".join(texts)
+
+
+def _meaning(index: Index) -> str:
+    noun = " × ".join(index.names)
+    return f"{noun} of each {index.parent.noun}" if index.parent else noun
