@@ -10,7 +10,7 @@ import interp as api
 from interp.cli import options
 from interp.cli.commands import Settings, interp
 from interp.cli.options import DataFiles
-from interp.cli.output import print_json
+from interp.cli.output import note, print_json
 
 _fragment = click.option("--fragment", is_flag=True, help="Write LaTeX without a preamble, to \\input in a paper.")
 
@@ -40,6 +40,8 @@ def draw(spec: str, data: DataFiles, settings: Settings, as_json: bool, out: str
         print_json({"svg": diagram.to_svg()})
     elif out is None:
         click.echo(diagram.to_svg(), nl=False)
+    for message in diagram.warnings:
+        note(f"warning: {message}")
 
 
 @interp.command()

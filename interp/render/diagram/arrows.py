@@ -1,56 +1,50 @@
-"""An arrow is straight, unless a node is in its way."""
+"""An arrow is straight, unless a node or label is in its way. Then it takes the shortest way round."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 
-from interp.render.diagram.geometry import Box, Curve, Point
+import networkx as nx
 
-_SWERVES = sorted(
-    itertools.product((0, 20, -20, 45, -45, 80, -80, 130, -130), repeat=2),
-    key=lambda pair: abs(pair[0]) + abs(pair[1]) + 1.5 * abs(pair[0] - pair[1]),
-)
-MARGIN = 2.5
+from interp.render.diagram.geometry import Box, Path, Point
+
+NEAREST = 1.5
+BERTH, LANE = 5, 2.5
+"""How far from a box an arrow turns, and how much further each next arrow does."""
+TURN, COLLISION = 8, 1000
+"""Costs, in points of arrow."""
 
 
-def route(edges: list[tuple[str, str]], boxes: Mapping[str, Box]) -> dict[tuple[str, str], Curve]:
-    routes: dict[tuple[str, str], Curve] = {}
+def route(edges: list[tuple[str, str]], nodes: Mapping[str, Box], labels: list[Box]) -> dict[tuple[str, str], Path]:
+    routes: dict[tuple[str, str], Path] = {}
+    passed: Counter[Box] = Counter()
     for a, b in edges:
-        obstacles = [box.grown(MARGIN) for name, box in boxes.items() if name not in (a, b)]
-        tried = []
-        for curve in _candidates(boxes[a], boxes[b], is_return=(b, a) in routes):
-            tried.append((hits(curve, obstacles), curve))
-            if not tried[-1][0]:
-                break
-        routes[a, b] = min(tried, key=lambda each: each[0])[1]
+        if (b, a) in routes:
+            # A cycle of two is one line with two heads.
+            routes[a, b] = routes[b, a][::-1]
+            continue
+        obstacles = [*(box for name, box in nodes.items() if name not in (a, b)), *labels]
+        path: Path = nodes[a].centre, nodes[b].centre
+        met: list[Box] = []
+        while new := [box for box in obstacles if box not in met and _touches(path, box)]:
+            met += new
+            turns = [turn for box in met for turn in box.grown(BERTH + LANE * passed[box]).outline()]
+            outside = [turn for turn in turns if not any(nodes[end].grown(BERTH).holds(turn) for end in (a, b))]
+            path = _shortest(path[0], path[-1], outside, met)
+        passed.update(met)
+        routes[a, b] = nodes[a].edge_towards(path[1]), *path[1:-1], nodes[b].edge_towards(path[-2])
     return routes
 
 
-def hits(curve: Curve, boxes: list[Box]) -> int:
-    bounds = curve.bounds
-    near = [box for box in boxes if box.overlaps(bounds)]
-    points = curve.points() if near else []
-    return sum(any(map(box.holds, points)) for box in near)
+def _shortest(start: Point, end: Point, turns: list[Point], obstacles: list[Box]) -> Path:
+    def cost(a: Point, b: Point, _: dict) -> float:
+        return abs(b - a) + TURN + COLLISION * sum(box.is_near(a, b, NEAREST) for box in obstacles)
+
+    ways = nx.complete_graph(dict.fromkeys([start, end, *turns]))
+    return tuple(nx.astar_path(ways, start, end, lambda a, b: abs(b - a), cost))
 
 
-def _candidates(start: Box, end: Box, is_return: bool) -> Iterator[Curve]:
-    """The least bent come first. The arrow that closes a cycle of two must bend, to be seen."""
-
-    def through(first: Point, second: Point) -> Curve:
-        return Curve(start.edge_towards(first), end.edge_towards(second), (first, second))
-
-    straight = Curve(start.edge_towards(end.centre), end.edge_towards(start.centre))
-    step = end.centre - start.centre
-    top, bottom = (start.bottom, end.top) if step.imag > 0 else (start.top, end.bottom)
-    if not is_return:
-        yield straight
-        for lean in (0.2, 0.05):
-            middle = (top + bottom) / 2
-            yield through(
-                Point((start.centre + lean * step).real, middle), Point((end.centre - lean * step).real, middle)
-            )
-    first = Point((start.centre + step / 3).real, top + (bottom - top) / 4)
-    second = Point((end.centre - step / 3).real, bottom - (bottom - top) / 4)
-    for one, other in _SWERVES[is_return:]:
-        yield through(first + one, second + other)
+def _touches(path: Path, box: Box) -> bool:
+    return any(box.is_near(a, b, NEAREST) for a, b in itertools.pairwise(path))

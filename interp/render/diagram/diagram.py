@@ -13,8 +13,12 @@ from interp.render.diagram.graph import build_graph
 from interp.render.diagram.layout import Layout, lay_out
 from interp.render.diagram.options import DrawOptions
 from interp.render.diagram.picture import picture, svg
+from interp.render.diagram.style import SMALL_TYPE
 from interp.render.diagram.tikz import tikz
 from interp.render.equations.written import Written
+
+SMALLEST_TYPE = 5
+"""In points: what journals accept in a figure."""
 
 
 class Diagram:
@@ -29,6 +33,12 @@ class Diagram:
     @cached_property
     def layout(self) -> Layout:
         return lay_out(self._graph, self._options)
+
+    @property
+    def warnings(self) -> list[str]:
+        size = SMALL_TYPE * self.layout.scale
+        advice = f"to fit the column, the smallest type shrank to {size:.1f} points: show less, or use a wider column"
+        return [advice] * (size < SMALLEST_TYPE)
 
     def to_svg(self) -> str:
         """An `<svg>` element that needs no font, script or network."""

@@ -57,7 +57,7 @@ def _fill(parent: graphviz.Digraph, nodes: dict[str, Node], plates: list[tuple[i
 
 def _paint(look: Look, is_tall: bool) -> dict[str, str]:
     if not look.ink:
-        return {"shape": "plaintext", "width": "0", "height": "0"}
+        return {"shape": "plaintext", "width": "0", "height": "0", "fontcolor": f"#{look.text_ink}"}
     styles = ["filled", *["rounded"] * (look.is_round and is_tall), *["dashed"] * bool(look.dashes)]
     return {
         "shape": "ellipse" if look.is_round and not is_tall else "box",

@@ -1,8 +1,7 @@
-"""Boxes and curves, in points, with y running down the page."""
+"""Boxes and lines, in points, with y running down the page."""
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +9,9 @@ from dataclasses import dataclass
 Point = complex
 """x + yj, so that points add and scale."""
 Size = tuple[float, float]
+Path = tuple[Point, ...]
+
+LONGEST_BEND = 12
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Box:
 
     @classmethod
     def around(cls, boxes: Iterable[Box]) -> Box:
-        left, top, right, bottom, _ = zip(*map(dataclasses.astuple, boxes), strict=True)
+        left, top, right, bottom = zip(*((x.left, x.top, x.right, x.bottom) for x in boxes), strict=True)
         return cls(min(left), min(top), max(right), max(bottom))
 
     @property
@@ -42,6 +44,18 @@ class Box:
     @property
     def centre(self) -> Point:
         return Point(self.left + self.right, self.top + self.bottom) / 2
+
+    @property
+    def sides(self) -> list[tuple[Point, Point]]:
+        corners = Box(self.left, self.top, self.right, self.bottom).outline()[::2]
+        return list(zip(corners, [*corners[1:], corners[0]], strict=True))
+
+    def outline(self) -> list[Point]:
+        """The corners of the octagon round it, clockwise."""
+        left, top, right, bottom, cut = self.left, self.top, self.right, self.bottom, (2 - math.sqrt(2)) * self.radius
+        xs = left, left + cut, right - cut, right, right, right - cut, left + cut, left
+        ys = top + cut, top, top, top + cut, bottom - cut, bottom, bottom, bottom - cut
+        return [Point(x, y) for x, y in zip(xs, ys, strict=True)]
 
     def grown(self, margin: float) -> Box:
         return Box(
@@ -61,6 +75,17 @@ class Box:
         down = max(self.top + radius - y, y - self.bottom + radius, 0)
         return math.hypot(across, down) <= radius
 
+    def is_near(self, start: Point, end: Point, margin: float) -> bool:
+        """Whether a straight line comes this close. It may say so of one that only points at a corner close by."""
+        if min(start.imag, end.imag) >= self.bottom + margin or max(start.imag, end.imag) <= self.top - margin:
+            return False
+        if min(start.real, end.real) >= self.right + margin or max(start.real, end.real) <= self.left - margin:
+            return False
+        heading = (end - start) / abs(end - start)
+        across, down = self.width / 2 - self.radius, self.height / 2 - self.radius
+        reach = across * abs(heading.imag) + down * abs(heading.real) + self.radius
+        return abs(((self.centre - start) / heading).imag) < reach + margin
+
     def edge_towards(self, point: Point) -> Point:
         inside = self.centre
         outside = inside + (point - inside) / abs(point - inside) * (self.width + self.height)
@@ -70,32 +95,16 @@ class Box:
         return outside
 
 
-@dataclass(frozen=True)
-class Curve:
-    """A straight line, or a cubic Bézier curve with two control points."""
+def bends(path: Path) -> list[tuple[Point, Point, Point]]:
+    """Each turn, between the points where its rounding starts and ends."""
 
-    start: Point
-    end: Point
-    controls: tuple[Point, ...] = ()
+    def towards(turn: Point, other: Point) -> Point:
+        return turn + (other - turn) * min(LONGEST_BEND / abs(other - turn), 0.5)
 
-    def points(self, spacing: float = 4) -> list[Point]:
-        a, d = self.start, self.end
-        b, c = self.controls or (a + (d - a) / 3, d - (d - a) / 3)
-        steps = math.ceil((abs(b - a) + abs(c - b) + abs(d - c)) / spacing) or 1
-        shares = (step / steps for step in range(steps + 1))
-        return [(1 - t) ** 3 * a + 3 * t * (1 - t) * ((1 - t) * b + t * c) + t**3 * d for t in shares]
-
-    @property
-    def bounds(self) -> Box:
-        points = self.points(8) if self.controls else [self.start, self.end]
-        xs, ys = [point.real for point in points], [point.imag for point in points]
-        return Box(min(xs), min(ys), max(xs), max(ys))
+    return [(towards(b, a), b, towards(b, c)) for a, b, c in zip(path, path[1:], path[2:], strict=False)]
 
 
 def lines_cross(a: Point, b: Point, c: Point, d: Point) -> bool:
     """Whether the line from a to b crosses that from c to d."""
-
-    def side(start: Point, end: Point, point: Point) -> float:
-        return ((end - start).conjugate() * (point - start)).imag
-
-    return side(a, b, c) * side(a, b, d) < -1e-6 and side(c, d, a) * side(c, d, b) < -1e-6
+    one, other = (b - a).conjugate(), (d - c).conjugate()
+    return (one * (c - a)).imag * (one * (d - a)).imag < -1e-6 > (other * (a - c)).imag * (other * (b - c)).imag

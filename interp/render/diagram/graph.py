@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from interp.model.indices import Index
+from interp.model.indices import Index, Indices
 from interp.render.diagram.options import DrawOptions
 from interp.render.diagram.style import LOOKS, Look, as_included, as_target
 from interp.render.equations.content import MEMBER_OF, labels_of, line_of
@@ -19,7 +19,7 @@ from interp.render.equations.written import Quantity, Role, Written
 from interp.syntax import tree
 
 LONGEST_DEFINITION = 30
-LONGEST_LIST = 24
+LONGEST_LIST = 16
 DESCRIPTION_WIDTH, DESCRIPTION_LINES = 18, 6
 
 
@@ -155,19 +155,23 @@ def _parents_first(arrows: nx.DiGraph) -> list[str]:
 
 
 def _plates(written: Written, nodes: dict[str, Node], sizes: Mapping[str, int]) -> list[Plate]:
-    plates = [
-        Plate(name, _plate_label(index, sizes.get(name)), frozenset(x for x in nodes if name in nodes[x].letters))
-        for name, index in written.model.indices.items()
-    ]
-    return by_size([plate for plate in plates if plate.members])
+    """A group's plate holds that of its members. Of plates with the same nodes, the one listed first is outermost."""
+    indices, plates = written.model.indices, []
+    for index in sorted(indices.values(), key=lambda each: not each.member):
+        held = {index.letter, (index.member or index).letter}
+        if members := frozenset(name for name, node in nodes.items() if held.intersection(node.letters)):
+            plates.append(Plate(index.letter, _plate_label(index, indices, sizes.get(index.letter)), members))
+    return by_size(plates)
 
 
-def _plate_label(index: Index, size: int | None) -> Formula:
+def _plate_label(index: Index, indices: Indices, size: int | None) -> Formula:
     parts: list[Formula] = [letter(index.letter)]
+    is_first_of_pair = index is next(each for each in indices.values() if each.extent == index.extent)
     if index.names:
-        parts[:0] = [label(" × ".join(index.names)), SPACE]
-    elif size is None and len(labels := labels_of(index)) <= LONGEST_LIST:
+        parts[:0] = [label("cell" if len(index.names) > 1 else index.noun), SPACE]
+    elif size is None and is_first_of_pair and len(labels := labels_of(index)) <= LONGEST_LIST:
         parts += [MEMBER_OF, Fenced(label(labels), "{}")]
     if size is not None:
-        parts += [SPACE, label(f"({size:,} in all)" if index.parent else f"({size:,})")]
+        is_ragged = index.parent or index.letter in indices.groups.values()
+        parts += [SPACE, label(f"({size:,} in all)" if is_ragged else f"({size:,})")]
     return row(*parts)

@@ -10,7 +10,6 @@ import dataclasses
 import itertools
 import math
 import random
-from collections.abc import Iterator
 
 from interp.render.diagram.graph import Graph, Plate, by_size
 from interp.render.diagram.rows import Rows, span
@@ -36,42 +35,13 @@ def with_one_cut(plates: list[Plate]) -> list[Plate]:
     return plates
 
 
-def good_orders(graph: Graph, rows: Rows, start: list[str], tries: int, steps: int) -> Iterator[list[str]]:
-    """Orders with short arrows and few crossings, each from a run of simulated annealing."""
-    judge, chance = _Judge(graph, rows), random.Random(0)
-    blocks = [plate.members for plate in graph.plates]
-    for _ in range(tries):
-        order, cost = start, judge.cost(start, math.inf)
-        for step in range(steps):
-            tolerated = cost + chance.expovariate(1) * CROSSING_COST * (1 - step / steps) ** 2
-            changed = _changed(order, blocks, chance)
-            if (changed_cost := judge.cost(changed, tolerated)) <= tolerated:
-                order, cost = changed, changed_cost
-        yield (start := order)
+class Orders:
+    """Improves an order for given rows. For speed, it takes a node's place in the order for its x."""
 
-
-def _changed(order: list[str], blocks: list[frozenset[str]], chance: random.Random) -> list[str]:
-    """A node, a run of nodes or a plate is moved or mirrored."""
-    first = chance.randrange(len(order))
-    last, kind = first, chance.random()
-    if kind < 0.15 and blocks:
-        block = chance.choice(blocks)
-        first, *_, last = [place for place, name in enumerate(order) if name in block] * 2
-    elif kind < 0.45:
-        last = chance.randrange(first, len(order))
-    moved, rest = order[first : last + 1], order[:first] + order[last + 1 :]
-    if first < last and chance.random() < 0.5:
-        return rest[:first] + moved[::-1] + rest[first:]
-    place = chance.randint(0, len(rest))
-    return rest[:place] + moved + rest[place:]
-
-
-class _Judge:
-    """It takes a node's place in the order for its x."""
-
-    def __init__(self, graph: Graph, rows: Rows) -> None:
+    def __init__(self, graph: Graph, rows: Rows, chance: random.Random) -> None:
+        self._chance = chance
         self._edges = graph.edges
-        self._plates = [(list(plate.members), list(_outsiders(plate, graph, rows))) for plate in graph.plates]
+        self._plates = [(plate.members, _outsiders(plate, graph, rows)) for plate in graph.plates]
         self._pairs = []
         for one, other in itertools.combinations(graph.edges, 2):
             (a, b), (c, d) = (sorted(edge, key=rows.__getitem__) for edge in (one, other))
@@ -80,7 +50,39 @@ class _Judge:
                 shares = [(y - rows[u]) / (rows[v] - rows[u]) for y in (top, bottom) for u, v in ((a, b), (c, d))]
                 self._pairs.append((a, b, c, d, *shares))
 
-    def cost(self, order: list[str], tolerated: float) -> float:
+    def annealed(self, order: list[str], steps: int, heat: float) -> list[str] | None:
+        """An order with shorter arrows and fewer crossings; none if it found no order that suits the plates."""
+        cost = self._cost(order, math.inf)
+        for step in range(steps):
+            tolerated = cost + self._chance.expovariate(1) * heat * CROSSING_COST * (1 - step / steps) ** 2
+            changed = self._changed(order)
+            if (changed_cost := self._cost(changed, tolerated)) <= tolerated and changed_cost < math.inf:
+                order, cost = changed, changed_cost
+        return order if cost < math.inf else None
+
+    def with_moved(self, order: list[str], name: str) -> list[str]:
+        """With this node in one of the best places for it."""
+        rest = [other for other in order if other != name]
+        moved = ([*rest[:place], name, *rest[place:]] for place in range(len(order)))
+        return min(moved, key=lambda each: self._cost(each, math.inf) + self._chance.uniform(0, 1.5 * CROSSING_COST))
+
+    def _changed(self, order: list[str]) -> list[str]:
+        """A node, a run of nodes or a plate is moved or mirrored."""
+        chance = self._chance
+        first = last = chance.randrange(len(order))
+        kind = chance.random()
+        if kind < 0.15 and self._plates:
+            places = list(map(order.index, chance.choice(self._plates)[0]))
+            first, last = min(places), max(places)
+        elif kind < 0.45:
+            last = chance.randrange(first, len(order))
+        moved, rest = order[first : last + 1], order[:first] + order[last + 1 :]
+        if first < last and chance.random() < 0.5:
+            return rest[:first] + moved[::-1] + rest[first:]
+        place = chance.randint(0, len(rest))
+        return rest[:place] + moved + rest[place:]
+
+    def _cost(self, order: list[str], tolerated: float) -> float:
         """Once past what is tolerated, it need not be exact."""
         x = dict(zip(order, itertools.count()))
         cost = sum([abs(x[a] - x[b]) for a, b in self._edges])
@@ -88,7 +90,7 @@ class _Judge:
             return cost
         for members, outsiders in self._plates:
             places = [x[name] for name in members]
-            if not set(order[min(places) : max(places)]).isdisjoint(outsiders):
+            if not outsiders.isdisjoint(order[min(places) : max(places)]):
                 return math.inf
         for a, b, c, d, s, t, u, v in self._pairs:
             apart, one, other = x[a] - x[c], x[b] - x[a], x[d] - x[c]

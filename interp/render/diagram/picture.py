@@ -6,7 +6,7 @@ from html import escape
 from typing import Literal
 
 from interp.render.diagram import style
-from interp.render.diagram.geometry import Box, Curve, Point
+from interp.render.diagram.geometry import Box, Path, Point, bends
 from interp.render.diagram.layout import Layout
 from interp.render.diagram.style import Look
 from interp.render.diagram.typeset import PREAMBLE, Caption, compiler, string
@@ -46,9 +46,9 @@ def _page(layout: Layout) -> str:
     parts = [_placed(box, f"rect(width: 100%, height: 100%, {plate})") for _, box in layout.plates]
     parts += map(_arrow, layout.arrows.values())
     for node, box in layout.nodes:
-        parts += [_shape(node.look, box), _placed(box, str(Caption(node.symbol, node.notes)))]
+        parts += [_shape(node.look, box), _caption(Caption(node.symbol, node.notes), box, node.look.text_ink)]
     parts += (_shape(look, box) for look, box in layout.samples)
-    parts += (_placed(box, f"box(fill: white, {Caption(None, (formula,))})") for formula, box in layout.labels)
+    parts += (_caption(Caption(None, (formula,)), box) for formula, box in layout.labels)
     whole = f"move(dx: {-page.left:.2f}pt, dy: {-page.top:.2f}pt, box({{\n" + "\n".join(parts) + "\n}))"
     return (
         f"#set document(title: {string(one_line(layout.title))}, date: none)\n"
@@ -62,23 +62,29 @@ def _placed(box: Box, content: str) -> str:
     return f"place(top + left, dx: {box.left:.2f}pt, dy: {box.top:.2f}pt, {frame})"
 
 
+def _caption(caption: Caption, box: Box, ink: str = style.INK) -> str:
+    """With room to spare, or rounding could break its line."""
+    return _placed(box.grown(5), f'text(fill: rgb("{ink}"), {caption})')
+
+
 def _shape(look: Look, box: Box) -> str:
     dashes = f"({', '.join(f'{each}pt' for each in look.dashes)})" if look.dashes else "none"
     stroke = f'(paint: rgb("{look.ink}"), thickness: {look.weight}pt, dash: {dashes})' if look.ink else "none"
     paint = f'fill: rgb("{look.fill}"), stroke: {stroke}'
-    return _placed(box, f"rect(width: 100%, height: 100%, radius: {box.radius:.2f}pt, {paint})")
+    outer_radius = box.radius + look.weight / 2 if look.is_round else 0
+    return _placed(box, f"rect(width: 100%, height: 100%, radius: {outer_radius:.2f}pt, {paint})")
 
 
-def _arrow(curve: Curve) -> str:
-    heading = curve.end - (curve.controls[-1] if curve.controls else curve.start)
-    heading /= abs(heading)
-    tip = curve.end - 0.6 * heading
+def _arrow(path: Path) -> str:
+    heading = (path[-1] - path[-2]) / abs(path[-1] - path[-2])
+    tip = path[-1] - 0.6 * heading
     notch, *barbs = (tip - heading * offset for offset in (4, 5.4 + 2j, 5.4 - 2j))
-    shaft = f"curve.{'cubic' if curve.controls else 'line'}({', '.join(map(_point, (*curve.controls, notch)))})"
+    turns = (f"curve.line({_point(a)}), curve.quad({_point(b)}, {_point(c)})" for a, b, c in bends(path))
+    shaft = ", ".join([*turns, f"curve.line({_point(notch)})"])
     head = ", ".join(map(_point, (tip, barbs[0], notch, barbs[1])))
     ink = f'rgb("{style.INK}")'
     return (
-        f"place(top + left, curve(stroke: {style.LINE}pt + {ink}, curve.move({_point(curve.start)}), {shaft}))\n"
+        f"place(top + left, curve(stroke: {style.LINE}pt + {ink}, curve.move({_point(path[0])}), {shaft}))\n"
         f"place(top + left, polygon(fill: {ink}, {head}))"
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 
 from interp.render.diagram.graph import Graph, Plate
@@ -13,11 +14,9 @@ Rows = Mapping[str, int]
 def assign_rows(graph: Graph) -> dict[str, int]:
     programme = Programme()
     rows = {name: programme.variable() for name in graph.nodes}
-    places = {name: place for place, name in enumerate(graph.nodes)}
-    for edge in graph.edges:
-        upper, lower = sorted(edge, key=places.__getitem__)
-        programme.require(rows[lower] >= rows[upper] + 1)
-        programme.prefer(rows[lower] <= rows[upper], 1)
+    for upper, lower, drop in _drops(graph):
+        programme.require(rows[lower] >= rows[upper] + drop)
+        programme.prefer(rows[lower] == rows[upper] + 1, 1)
     for plate in graph.plates:
         top, bottom = programme.variable(), programme.variable()
         for name in sorted(plate.members):
@@ -29,6 +28,24 @@ def assign_rows(graph: Graph) -> dict[str, int]:
     return {name: round(row.value()) for name, row in rows.items()}
 
 
+def nudged(rows: Rows, name: str, step: int, graph: Graph) -> Rows:
+    """With one node a row up or down. It pushes its ancestors or descendants ahead of it, and no row is left empty."""
+    moved = {**rows, name: rows[name] + step}
+    drops = _drops(graph)
+    while squeezed := next((each for each in drops if moved[each[1]] - moved[each[0]] < each[2]), None):
+        upper, lower, _ = squeezed
+        moved[upper if step < 0 else lower] += step
+    taken = sorted(set(moved.values()))
+    return {name: taken.index(row) for name, row in moved.items()}
+
+
 def span(plate: Plate, rows: Rows) -> range:
     taken = [rows[name] for name in plate.members]
     return range(min(taken), max(taken) + 1)
+
+
+def _drops(graph: Graph) -> list[tuple[str, str, int]]:
+    """The ends of each arrow, and the fewest rows between them. A parameter with one use may stand beside it."""
+    places = {name: place for place, name in enumerate(graph.nodes)}
+    arrows = Counter(name for edge in graph.edges for name in edge)
+    return [(a, b, int(arrows[a] > 1)) if places[a] < places[b] else (b, a, 1) for a, b in graph.edges]

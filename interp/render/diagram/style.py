@@ -27,6 +27,7 @@ class Look:
     """Of the outline, if there is one."""
     weight: float = LINE
     dashes: tuple[float, ...] = ()
+    text_ink: str = INK
 
 
 LOOKS = {
@@ -48,10 +49,9 @@ def as_target(look: Look, greyscale: bool) -> Look:
 def as_included(look: Look, file: int, greyscale: bool) -> Look:
     """Each included file has its own dashes, so colour is never the only sign."""
     ink = PLATE_INK if greyscale else _FILE_INKS[file % len(_FILE_INKS)]
-    return dataclasses.replace(
-        look,
-        name=f"{look.name} included {file + 1}",
-        ink=look.ink if look.weight > LINE else ink,
-        weight=max(look.weight, 1.5 * LINE),
-        dashes=_FILE_DASHES[file % len(_FILE_DASHES)],
-    )
+    look = dataclasses.replace(look, name=f"{look.name} included {file + 1}")
+    if not look.ink:
+        return dataclasses.replace(look, text_ink=ink)
+    if look.weight == LINE:
+        look = dataclasses.replace(look, ink=ink, weight=1.5 * LINE)
+    return dataclasses.replace(look, dashes=_FILE_DASHES[file % len(_FILE_DASHES)])

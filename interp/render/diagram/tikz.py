@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.model.names import canonical
 from interp.render.diagram import style
-from interp.render.diagram.geometry import Box, Point
+from interp.render.diagram.geometry import Box, Point, bends
 from interp.render.diagram.graph import Node
 from interp.render.diagram.layout import Layout
 from interp.render.diagram.style import Look
@@ -51,9 +51,9 @@ def _picture(layout: Layout) -> str:
     body += (rf"\draw[plate] {corners(box)};" for _, box in layout.plates)
     for node, box in layout.nodes:
         body.append(rf"\node[{_shaped(node.look, box)}] ({names[node.name]}) at {at(box.centre)} {{{_caption(node)}}};")
-    for (a, b), curve in layout.arrows.items():
-        way = f".. controls {' and '.join(map(at, curve.controls))} .." if curve.controls else "--"
-        body.append(rf"\draw[arrow] ({names[a]}) {way} ({names[b]});")
+    for (a, b), path in layout.arrows.items():
+        turns = (f"{at(start)} .. controls {at(turn)} .. {at(end)}" for start, turn, end in bends(path))
+        body.append(rf"\draw[arrow] {' -- '.join([f'({names[a]})', *turns, f'({names[b]})'])};")
     body += (rf"\node[{_shaped(look, box)}] at {at(box.centre)} {{}};" for look, box in layout.samples)
     body += (rf"\node[caption] at {at(box.centre)} {{{_typeset(formula)}}};" for formula, box in layout.labels)
 
@@ -64,7 +64,7 @@ def _picture(layout: Layout) -> str:
         "size/.style 2 args={minimum width=#1bp, minimum height=#2bp}",
         f"plate/.style={{draw={_colour(style.PLATE_INK)}, rounded corners={style.PLATE_RADIUS}bp}}",
         "arrow/.style={-{Stealth[length=5.4bp, width=4bp]}, shorten >=0.3bp}",
-        f"caption/.style={{font={_SMALL}, fill=white, text height=5.6bp, text depth=1.6bp}}",
+        f"caption/.style={{font={_SMALL}, text height=5.6bp, text depth=1.6bp}}",
         *(f"{look.name}/.style={{{_paint(look)}}}" for look in looks),
     ]
     heading = [f"% {legible(layout.title)}"] * bool(layout.title)
@@ -82,7 +82,7 @@ def _shaped(look: Look, box: Box) -> str:
 
 def _paint(look: Look) -> str:
     if not look.ink:
-        return "draw=none"
+        return f"text={_colour(look.text_ink)}"
     paint = [f"draw={_colour(look.ink)}", f"fill={_colour(look.fill)}", f"line width={look.weight:.2g}bp"]
     dashes = " ".join(f"{'off' if place % 2 else 'on'} {length}bp" for place, length in enumerate(look.dashes))
     return ", ".join(paint + [f"dash pattern={dashes}"] * bool(dashes))

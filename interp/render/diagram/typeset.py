@@ -8,12 +8,12 @@ from typing import NamedTuple
 import typst
 
 from interp.render.diagram.geometry import Size
-from interp.render.diagram.style import INK, LARGE_TYPE, SMALL_TYPE
-from interp.render.equations.formula import Atom, Cases, Fenced, Formula, Fraction, Root, Row, Scripted, is_tall
+from interp.render.diagram.style import LARGE_TYPE, SMALL_TYPE
+from interp.render.equations.formula import THIN, Atom, Cases, Fenced, Formula, Fraction, Root, Row, Scripted, is_tall
 from interp.render.equations.legible import legible
 
 # New Computer Modern has the widths of LaTeX's own type, so that one layout serves TikZ too.
-PREAMBLE = f"""#set text(font: "New Computer Modern", size: {LARGE_TYPE}pt, fill: rgb("{INK}"), lang: "en")
+PREAMBLE = f"""#set text(font: "New Computer Modern", size: {LARGE_TYPE}pt, lang: "en")
 #let tight(body) = box(text(top-edge: "bounds", bottom-edge: "bounds", body))
 #let small(body) = text({SMALL_TYPE}pt, body)
 #let words(body) = text(font: ("New Computer Modern", "New Computer Modern Math"), body)
@@ -54,12 +54,12 @@ def _math(formula: Formula) -> str:
             return f'class("normal", words({string(legible(text))}))'
         case Atom("word" | "number", text):
             return f'class("normal", upright({string(text)}))'
-        case Atom("space", text):
-            return "thin" if text == "\u2009" else "thick"
+        case Atom("space"):
+            return f"#h({1 / 6 if formula == THIN else 5 / 18:.3f}em);"
         case Atom():
             return _escaped(formula.text)
         case Row(parts):
-            return " ".join(map(_math, parts))
+            return "".join(map(_math, parts))
         case Scripted(base, below, above):
             scripts = (f", {place}: {_math(script)}" for place, script in (("b", below), ("t", above)) if script)
             return f"attach({_math(base)}{''.join(scripts)})"

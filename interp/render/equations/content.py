@@ -83,10 +83,11 @@ def _given(quantity: Quantity, written: Written) -> Formula | str:
 
 
 def labels_of(index: Index) -> str:
-    texts = (x.value if isinstance(x, tree.Text) else f"{x.first.value} to {x.last.value}" for x in index.listed)
+    texts = (x.value if isinstance(x, tree.Text) else f"{x.first.value}, …, {x.last.value}" for x in index.listed)
     return ", ".join(texts)
 
 
 def _meaning(index: Index) -> str:
     noun = " × ".join(index.names)
-    return f"{noun} of each {index.parent.noun}" if index.parent else noun
+    above = index.parent or index.member
+    return f"{noun} of each {above.noun}" if above else noun

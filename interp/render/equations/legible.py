@@ -5,7 +5,7 @@ import unicodedata
 
 from interp.render.text import printable
 
-_BEYOND_THE_FONTS = re.compile("[^ -~°±²³µ×÷À-ÖØ-öø-ÿα-ω–—‘’“”]")
+_BEYOND_THE_FONTS = re.compile("[^ -~°±²³µ×÷À-ÖØ-öø-ÿα-ω–—‘’“”…]")
 
 
 def one_line(text: str) -> str:

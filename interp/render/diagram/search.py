@@ -1,0 +1,76 @@
+"""The search for a tidy placement: change the rows or the order a little, and keep the change if it looks better."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections import Counter
+from typing import NamedTuple
+
+from interp.render.diagram.arrows import NEAREST
+from interp.render.diagram.geometry import Box, lines_cross
+from interp.render.diagram.graph import Graph
+from interp.render.diagram.order import Orders
+from interp.render.diagram.place import Measures, Placement, Placer
+from interp.render.diagram.rows import Rows, nudged
+
+# The effort is counted, not timed, so that every machine draws the same diagram.
+FRESH_STARTS = 10
+MOST_CHANGES = 60
+CHANGES_TIMES_NODES = 750
+
+# What each flaw costs, in points of arrow.
+CROSSING, BLOCKED_ARROW, TOO_WIDE = 35, 120, 6
+
+
+class _Attempt(NamedTuple):
+    rows: Rows
+    order: list[str]
+    placement: Placement
+    flaws: Counter[str]
+    """The cost of each node's arrows."""
+    cost: float
+
+
+def tidy_placement(graph: Graph, rows: Rows, order: list[str], measures: Measures) -> Placement:
+    chance, size = random.Random(0), len(order)
+
+    def attempt(rows: Rows, order: list[str]) -> _Attempt:
+        placement = Placer(graph, rows, measures).place(order)
+        flaws = _flaws(placement, graph)
+        whole = Box.around([*placement.nodes.values(), *placement.plates])
+        bulk = whole.width + 1.6 * whole.height + sum(box.width * box.height for box in placement.plates) / 220
+        excess = TOO_WIDE * max(whole.width - measures.room, 0)
+        cost = sum(flaws.values()) / 2 + bulk + excess
+        return _Attempt(rows, order, placement, flaws, cost)
+
+    orders = Orders(graph, rows, chance)
+    fresh = [order := orders.annealed(order, steps=10 * size, heat=1) or order for _ in range(FRESH_STARTS)]
+    best = min((attempt(rows, each) for each in fresh), key=lambda each: each.cost)
+    for _ in range(min(MOST_CHANGES, 4 * size, CHANGES_TIMES_NODES // size) if graph.edges else 0):
+        (name,) = chance.choices(list(best.flaws), [cost**2 for cost in best.flaws.values()])
+        rows = nudged(best.rows, name, chance.choice([-1, 0, 1]), graph)
+        orders = Orders(graph, rows, chance)
+        changed = orders.annealed(orders.with_moved(best.order, name), steps=chance.choice([0, 3 * size]), heat=0.1)
+        if changed and (other := attempt(rows, changed)).cost < best.cost:
+            best = other
+    return best.placement
+
+
+def _flaws(placement: Placement, graph: Graph) -> Counter[str]:
+    boxes = placement.nodes
+    lines = {(a, b): (boxes[a].centre, boxes[b].centre) for a, b in graph.edges}
+    costs = {}
+    for edge, (start, end) in lines.items():
+        obstacles = (*(box for name, box in boxes.items() if name not in edge), *placement.labels)
+        blocking = sum(box.is_near(start, end, NEAREST) for box in obstacles)
+        flatness = max(abs((end - start).real) - 2 * abs((end - start).imag), 0) if start.imag != end.imag else 0
+        costs[edge] = 0.6 * abs(end - start) + 0.5 * flatness + BLOCKED_ARROW * blocking
+    for one, other in itertools.combinations(lines, 2):
+        if lines_cross(*lines[one], *lines[other]):
+            costs[one] += CROSSING / 2
+            costs[other] += CROSSING / 2
+    flaws: Counter[str] = Counter()
+    for edge, cost in costs.items():
+        flaws.update(dict.fromkeys(edge, round(cost)))
+    return flaws
