@@ -83,11 +83,13 @@ class Joiner:
         read_from = f"`{field.name}` in {field.source.title}"
         membership = self.memberships[index.letter] = Membership(own, groups, alone, read_from)
         if not np.isin(members.codes, pairs[0]).any():
+            whole = self._groupings[index.letter]
+            listed = _labels_in_use(whole.tags[member.letter][0], whole, True)
+            relabel = f"to match another column: --set 'source NAME with {member.noun} from COLUMN'"
             raise fault(
                 f"{read_from} has no entry for any {member.noun} of the data, such as {members.names()[0]}",
                 index.span,
-                f"it lists {listing(field.tags[member.letter][0].labels, 5)}\n"
-                f"to match another column: --set 'source NAME with {member.noun} from COLUMN'",
+                f"it lists {listing(listed, 5)}\n{relabel}" if listed else "it is empty: fill it in",
             )
         return Axis(membership.groups_with(members.codes), (labels,))
 

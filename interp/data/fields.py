@@ -236,6 +236,7 @@ class _Reader:
         fix = suggest(name, offered or [str(dim) for dim in self._array.dims if dim != ROW], "it has")
         if offered:
             fix += f"\nto use one, write `index {index.letter} = ...` in the spec or with --set"
+            fix += f"\nfor this source alone: `source {self._source.name or 'NAME'} with {name} from ...`"
         return fault(f"{self._what} has no {kind} `{name}`, which `{self._spelling}` runs over", fix=fix)
 
     def _leave_out_statistics(self, tag: Tag) -> None:

@@ -175,7 +175,7 @@ def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
     if statement.parent:
         parent = indices[indices.named(statement.parent)]
         if parent.parent or parent.member or len(parent.dimension) > 1 or parent.dimension == dimension:
-            fix = "the parent is an index over one other dimension, and is not nested itself"
+            fix = "the parent is an index over one other dimension, and is neither nested nor a group"
             raise fault(f"`{letter}` cannot be nested in `{parent.letter}`", statement.span, fix)
         dimension = (f"{dimension[0]} in {parent.dimension[0]}",)
     return Index(letter, statement.dimensions, dimension, statement.labels, parent, statement.span)
