@@ -1,11 +1,14 @@
 """Counts and lists as they read in a sentence."""
 
+import re
 from collections.abc import Iterable
 
 
 def count(number: int, noun: str) -> str:
     if number == 1:
         return f"1 {noun}"
+    if re.search("[^aeiou]y$", noun):
+        return f"{number:,} {noun[:-1]}ies"
     return f"{number:,} {noun}{'es' if noun.endswith(('s', 'x')) else 's'}"
 
 

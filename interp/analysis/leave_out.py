@@ -154,7 +154,8 @@ class LeaveOut:
         def pools(part: Expr) -> bool:
             picks = {at.letter for at in part.at if isinstance(at, Pick)} if isinstance(part, Ref) else set()
             crosses = self._letters & (set(part.over) if isinstance(part, Reduce) else picks)
-            return bool(crosses) and not data.isdisjoint(model.upstream(part.reads))
+            counts = isinstance(part, Reduce) and part.reduction.name == "count"
+            return bool(crosses) and (counts or not data.isdisjoint(model.upstream(part.reads)))
 
         def can_be_masked(evidence: Evidence) -> bool:
             variable = model.variables[evidence.value.variable]

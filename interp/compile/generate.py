@@ -136,7 +136,9 @@ def _evidence(emitter: Emitter, evidence: Evidence) -> list[str]:
     if may_be_absent and law.family.gaussian:
         arguments = [name, emitter.law(law, axes, observed=value), f"obs=jnp.nan_to_num({value})"]
     else:
-        arguments = [name, emitter.law(law, axes), f"obs={value}"]
+        # NumPyro would compare a plain number with unknown bounds in NumPy, which cannot be compiled.
+        observed = f"jnp.asarray({value})" if law.is_bounded else value
+        arguments = [name, emitter.law(law, axes), f"obs={observed}"]
     return _commented(_call("numpyro.sample", arguments), evidence)
 
 

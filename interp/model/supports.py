@@ -99,6 +99,10 @@ def _check_reach(subject: str, value: Expr, domain: Domain, trials: list[list[_T
         examples.append(next((trial for trial in world if trial.breaks(value, domain, needed)), None))
         if not examples[-1]:
             return
+    fixed = [f"{name} = {model.constants[name]:g}" for name in model.upstream(value.reads) if name in model.constants]
+    if fixed and all(trial.breaks(value, domain, needed) for trial in trials[0]):
+        problems.add(f"{subject} must be {domain.words}, which it is not with {listing(fixed)}", value.span)
+        return
     example = examples[0]
     assert example
     latents = [latent for latent in _latents_in(value, model) if latent.name in example.values]

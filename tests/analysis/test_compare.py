@@ -93,7 +93,7 @@ def test_a_setting_applies_to_the_specs_that_have_it():
         ("rho = 0,, 1", "list of values"),
         ("rho = 0,5, 0,9", "same value twice"),
         ("rh0 = 0, 1", "did you mean `rho`"),
-        ("rho = 0.5, 2", "negative"),
+        ("rho = 0.5, 2", "not with rho = 2"),
         ("rho = 0.5", "nothing to compare"),
         (["rho = 0, 1", "rho = 0.2, 0.3"], "swept twice"),
         ([f"{name} = {', '.join(map(str, range(1, 30)))}" for name in ("s", "sigma")], "the limit is 500"),

@@ -51,6 +51,12 @@ def test_what_is_computed_from_all_models_is_computed_again_without_each():
         assert_follows(found[model]["summary"]["X"], stats.norm(np.delete(x, place).mean(), 0.1).cdf)
 
 
+def test_the_models_are_counted_again_without_each():
+    spec = interp.parse("index m = model; data x_m; X ~ Normal(0, 1); x_m ~ N(X, var=count(m)); target X")
+    found = spec.sensitivity(pd.DataFrame({"model": list("ABC"), "x": [1.0, 2, 6]})).to_dict()["models"]
+    assert_follows(found["A"]["summary"]["X"], stats.norm(2, 0.5**0.5).cdf)
+
+
 def test_a_weighted_ensemble_is_left_out_exactly():
     spec = interp.parse("index m = model; data x_m; X ~ Ensemble(x_m, over=m, weights=x_m); target X")
     found = spec.sensitivity(pd.DataFrame({"model": list("ABC"), "x": [1.0, 2, 5]})).to_dict()["models"]
