@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from interp.analysis.sensitivity_report import Sensitivity
     from interp.render.diagram.diagram import Diagram
     from interp.render.equations.equations import Equations
+    from interp.render.figures.canvas import Plot
+    from interp.render.figures.choose import plot
+    from interp.render.report.page import Report, report
     from interp.render.table import Table
     from interp.results.result import Result
     from interp.simulate.simulation import Simulation
@@ -29,6 +32,8 @@ __all__ = [
     "InterpError",
     "InterpWarning",
     "Outline",
+    "Plot",
+    "Report",
     "Result",
     "Sensitivity",
     "Simulation",
@@ -39,6 +44,8 @@ __all__ = [
     "load",
     "open_result",
     "parse",
+    "plot",
+    "report",
     "specs",
 ]
 
@@ -50,6 +57,10 @@ _IMPORTED_ON_USE = {
     "Diagram": "render.diagram.diagram",
     "Equations": "render.equations.equations",
     "Table": "render.table",
+    "plot": "render.figures.choose",
+    "Plot": "render.figures.canvas",
+    "report": "render.report.page",
+    "Report": "render.report.page",
     "Simulation": "simulate.simulation",
 }
 

@@ -18,7 +18,7 @@ from interp.options import Options
 from interp.progress import Progress, silent
 from interp.results.result import Result
 from interp.results.summary import Quantity, drawn_quantity, exact_quantity
-from interp.results.tree import build_tree, predictive_groups
+from interp.results.tree import build_tree, model_values_group, predictive_groups
 from interp.syntax.files import SpecFile
 
 
@@ -39,7 +39,7 @@ class Fit:
     @cached_property
     def result(self) -> Result:
         tree = build_tree(self.file, self.known, self.draws, self.quantities, dataclasses.asdict(self.options))
-        return Result(tree, self._predictive_groups)
+        return Result(tree, lambda: self._predictive_groups() | model_values_group(self.known))
 
     @cached_property
     def prior(self) -> Draws:

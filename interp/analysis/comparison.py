@@ -7,20 +7,24 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.render.table import ESS, Column, Row, Table
+from interp.render.table import ESS, Column, Row, Table, notebook_html
 from interp.render.text import account_text
 from interp.results.files import FORMAT_VERSION, read_tree, write_tree
 from interp.results.marginal import mixture
 from interp.results.result import Result, plain
 from interp.results.rows import Entries
+from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
 from interp.wording import quoted
+
+if TYPE_CHECKING:
+    from interp.analysis.sensitivity_report import Sensitivity
 
 POOLED = "pooled"
 _SCORES = Column("score", ("score",), "score"), Column("to best", ("difference", "difference_se"), "score")
@@ -28,7 +32,7 @@ _GROUP = Column("data set", ("group",), "ess")
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Showable):
     results: dict[str, Result]
     """By name: the spec's, then any swept statements."""
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -115,6 +119,9 @@ class Comparison:
         notes = {"notes": self.remarks, "warnings": self.warnings}
         return f"{self.table()}\n\n{account_text({heading: x for heading, x in notes.items() if x})}".rstrip()
 
+    def _repr_html_(self) -> str:
+        return notebook_html(self.table(), self.warnings, {"notes": self.remarks})
+
     def _score_figures(self, name: str) -> dict[str, float]:
         return {key: self.scores[name][key] for x in (*_SCORES, _GROUP) for key in x.keys if name in self.scores}
 
@@ -127,9 +134,13 @@ class Comparison:
         }
 
 
-def open_result(path: str | os.PathLike) -> Result | Comparison:
+def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity:
     """Read, whole, a file that `save` or `--out` wrote."""
     tree = read_tree(path)
+    if "sensitivity" in tree.attrs:
+        from interp.analysis.sensitivity_file import read_sensitivity
+
+        return read_sensitivity(tree)
     if "comparison" not in tree.attrs:
         return Result(tree)
     about = json.loads(tree.attrs["comparison"])

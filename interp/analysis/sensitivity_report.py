@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import dataclasses
 import math
+import os
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from interp.analysis.priors import Learned
-from interp.render.table import ESS, Column, Row, Table, rounded
+from interp.render.table import ESS, Column, Row, Table, notebook_html, rounded
 from interp.render.text import account_text
+from interp.results.files import write_tree
 from interp.results.marginal import Marginal
 from interp.results.result import Result, plain
 from interp.results.rows import Entries
+from interp.results.showing import Showable
 from interp.results.statistics import Statistic, Wanted, statistics
 from interp.wording import listing
+
+if TYPE_CHECKING:
+    from interp.analysis.priors import Learned
 
 NOTABLE = 0.1
 """A shift in spreads, or a relative change of width; for a prior, per doubling of its power."""
@@ -52,11 +57,11 @@ class Change:
 
 
 @dataclass(frozen=True, repr=False)
-class Sensitivity:
+class Sensitivity(Showable):
     result: Result
     """The fit as the spec states it."""
-    _target: Entries
-    _changes: list[Change]
+    target: Entries
+    changes: list[Change]
     _learned: list[Learned]
     _ends: dict[str, list[list[float]]]
     _priors: dict[str, str]
@@ -79,8 +84,8 @@ class Sensitivity:
     def table(self, models: int | None = None, **wanted: Unpack[Wanted]) -> Table:
         """With only so many of the most influential `models`, if given, and the options of `Result.table`."""
         chosen = statistics(**(wanted or {"quantiles": (0.05, 0.5, 0.95)}))
-        changes = [*(each for each in self._changes if each.kind == "prior"), *self._by_influence()[:models]]
-        stated = self._target.rows(chosen, "as stated")
+        changes = [*(each for each in self.changes if each.kind == "prior"), *self._by_influence()[:models]]
+        stated = self.target.rows(chosen, "as stated")
         rows = [stated, *(self._rows(each, chosen) for each in changes)]
         ordered = [dataclasses.replace(row, unit=same[0].unit) for same in zip(*rows, strict=True) for row in same]
         return Table("", ("quantity", "change"), [*(each.column for each in chosen), ESS, *_MOVES, _WIDTH], ordered)
@@ -92,20 +97,29 @@ class Sensitivity:
         def summary(change: Change) -> dict[str, Any]:
             return {"summary": {row.labels[0]: row.figures for row in self._rows(change, chosen)}}
 
-        for each in (each for each in self._changes if each.kind == "prior"):
+        for each in (each for each in self.changes if each.kind == "prior"):
             priors[each.name].append({"power": each.power, **summary(each)})
         parameters = {
             x.key: {"informed": x.is_informed, "width_ratio": x.width_ratio, "shift": x.shift} for x in self._learned
         }
-        found = {"target": self._target.name, "priors": priors, "parameters": parameters, "uninformed": self.uninformed}
+        found = {"target": self.target.name, "priors": priors, "parameters": parameters, "uninformed": self.uninformed}
         found |= {"models": {each.name: summary(each) for each in self._by_influence()}, "findings": self.findings}
         return plain(self.result.to_dict(**wanted) | found)
+
+    def save(self, path: str | os.PathLike) -> None:
+        """The file of the fit as stated, with one more group."""
+        from interp.analysis.sensitivity_file import sensitivity_tree
+
+        write_tree(sensitivity_tree(self), path)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.table(MODELS_SHOWN), self.result.warnings, self.findings)
 
     def __repr__(self) -> str:
         return f"{self.table(MODELS_SHOWN)}\n\n{account_text(self.findings)}"
 
     def _rows(self, change: Change, chosen: list[Statistic]) -> list[Row]:
-        entries = dataclasses.replace(self._target, marginal=change.marginal, ess=change.ess, description="")
+        entries = dataclasses.replace(self.target, marginal=change.marginal, ess=change.ess, description="")
         moves = {key: getattr(change, key).tolist() for key in ("shift", "shift_error", "width_change")}
         return [
             dataclasses.replace(
@@ -115,10 +129,10 @@ class Sensitivity:
         ]
 
     def _by_influence(self) -> list[Change]:
-        return sorted((each for each in self._changes if each.kind == "model"), key=lambda each: -each.largest_shift)
+        return sorted((each for each in self.changes if each.kind == "model"), key=lambda each: -each.largest_shift)
 
     def _on_priors(self) -> list[str]:
-        scaled, lines, slight = [each for each in self._changes if each.kind == "prior"], [], []
+        scaled, lines, slight = [each for each in self.changes if each.kind == "prior"], [], []
         for weaker, stronger in zip(scaled[::2], scaled[1::2], strict=True):
             doublings = math.log2(stronger.power / weaker.power)
             shift, width = (
@@ -129,7 +143,7 @@ class Sensitivity:
             if (notable := size > np.maximum(noise, NOTABLE)).any():
                 at = int(np.argmax(size * notable))
                 lines.append(
-                    f"{self._target.keys[at]} rests on `{weaker.name} ~ {self._priors[weaker.name]}`: each doubling of "
+                    f"{self.target.keys[at]} rests on `{weaker.name} ~ {self._priors[weaker.name]}`: each doubling of "
                     f"its power shifts the median by {shift[at]:+z.2f} spreads, and the width by {width[at]:+z.0%}"
                 )
             else:
@@ -140,7 +154,7 @@ class Sensitivity:
         ]
 
     def _on_learning(self) -> list[str]:
-        lines, unit = [], self._target.rows(statistics())[0].unit
+        lines, unit = [], self.target.rows(statistics())[0].unit
         for name in dict.fromkeys(each.name for each in self._learned):
             entries = [each for each in self._learned if each.name == name]
             same = [each for each in entries if not each.is_informed]
@@ -151,7 +165,7 @@ class Sensitivity:
             if name in self._ends:
                 low, high = (" to ".join(rounded(x, unit) for x in ends) for ends in self._ends[name])
                 lines.append(
-                    f"  {self._target.keys[0]} is {low} (5-95%) in the lowest fifth of {name}, {high} in the highest"
+                    f"  {self.target.keys[0]} is {low} (5-95%) in the lowest fifth of {name}, {high} in the highest"
                 )
         informed = [
             x
@@ -164,6 +178,6 @@ class Sensitivity:
         if not (changes := self._by_influence()):
             return []
         return [
-            f"each of {len(changes)} models was left out in turn; {changes[0].name} shifts {self._target.name} most, "
+            f"each of {len(changes)} models was left out in turn; {changes[0].name} shifts {self.target.name} most, "
             f"by {changes[0].largest_shift:.2f} spreads"
         ]

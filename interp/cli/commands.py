@@ -84,11 +84,17 @@ def compare(specs: Settings, data: DataFiles, settings: Settings, out: str | Non
 
 @interp.command()
 @options.spec_and_data
+@options.out("Write the fit and these findings, as netCDF.")
 @options.sampling
 @options.table
-def sensitivity(spec: str, data: DataFiles, settings: Settings, output: Output, **how: Any) -> int:
+def sensitivity(spec: str, data: DataFiles, settings: Settings, out: str | None, output: Output, **how: Any) -> int:
     """Show which priors and which models the answer rests on."""
-    return output.show_sensitivity(api.load(spec, set=settings).sensitivity(data, **how))
+    loaded = api.load(spec, set=settings)
+    _check_result_path(out, [spec], data)
+    found = loaded.sensitivity(data, **how)
+    if out is not None:
+        found.save(out)
+    return output.show_sensitivity(found)
 
 
 @interp.command()
@@ -97,7 +103,8 @@ def sensitivity(spec: str, data: DataFiles, settings: Settings, output: Output, 
 @options.table
 def summary(result: str, output: Output) -> int:
     """Summarise a saved RESULT again, with other figures or in another format."""
-    return output.show(api.open_result(result))
+    found = api.open_result(result)
+    return output.show_sensitivity(found) if isinstance(found, api.Sensitivity) else output.show(found)
 
 
 @interp.command("compile")

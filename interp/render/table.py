@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import html
 import io
 import math
 import re
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 UNTRUSTED = "NOT TRUSTWORTHY"
+_NO_MATH = "tex2jax_ignore mathjax_ignore"
+"""Without these classes, a notebook would typeset whatever stands between two dollar signs."""
+WARNING_COLOUR = "#c1272d"
+_WARNING_STYLE = f"color: {WARNING_COLOUR}"
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Table:
         writer.writerow([*self.label_names, *self._keys, "description", "caution"])
         for row in self.rows:
             figures = (row.figures.get(key) for key in self._keys)
-            writer.writerow([*map(_inert, row.labels), *figures, _inert(row.description), row.flags])
+            writer.writerow([*map(inert, row.labels), *figures, inert(row.description), row.flags])
         return text.getvalue()
 
     def to_latex(self) -> str:
@@ -84,6 +89,24 @@ class Table:
         layout = "".join("r" if place in numeric else "l" for place in range(len(head)))
         lines[1:1] = [r"\midrule"]
         return "\n".join([rf"\begin{{tabular}}{{{layout}}}", r"\toprule", *lines, r"\bottomrule", r"\end{tabular}", ""])
+
+    def to_html(self) -> str:
+        """A `table` element, with the text's rounding."""
+        numeric, lines = self._numeric, []
+        for place, cells in enumerate(self._cells()):
+            tag, trusted = "td" if place else "th", not place or self.rows[place - 1].trusted
+            parts = (
+                f'<{tag} style="text-align: {"right" if i in numeric else "left"}">{escaped(cell)}</{tag}>'
+                for i, cell in enumerate(cells)
+            )
+            style = "" if trusted else f' style="{_WARNING_STYLE}"'
+            lines.append(f"<tr{style}>{''.join(parts)}</tr>")
+        caption = f'<caption style="text-align: left">{escaped(self.title)}</caption>' * bool(self.title)
+        head, body = lines[0], "\n".join(lines[1:])
+        return f'<table class="{_NO_MATH}">{caption}\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody></table>'
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
 
     def __str__(self) -> str:
         return "\n\n".join(filter(None, [printable(self.title), aligned(self._cells(), self._numeric)]))
@@ -113,6 +136,17 @@ class Table:
         return table
 
 
+def notebook_html(table: Table, warnings: Sequence[str], words: Mapping[str, list[str]]) -> str:
+    """Warnings, the table, and then lines under their headings."""
+    alerts = (f'<p style="{_WARNING_STYLE}"><b>warning:</b> {escaped(line)}</p>' for line in warnings)
+    notes = (f"<p><b>{escaped(head)}</b><br>{'<br>'.join(map(escaped, x))}</p>" for head, x in words.items() if x)
+    return "\n".join([f'<div class="{_NO_MATH}">', *alerts, table.to_html(), *notes, "</div>"])
+
+
+def escaped(text: str) -> str:
+    return html.escape(printable(text))
+
+
 def rounded(value: float, unit: float) -> str:
     """To the third digit of the unit."""
     decimals = max(2 - math.floor(math.log10(unit)), 0) if 0 < unit < math.inf else 0
@@ -137,6 +171,6 @@ def _cell(row: Row, column: Column) -> str:
     return f"({text})" if row.heavy_tails and column.heading in ("mean", "sd") else text
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)

@@ -7,11 +7,18 @@ from pathlib import Path
 
 import xarray as xr
 
+from interp.data.labelled import safe_name
 from interp.errors import fault
 from interp.output import check_writable, replacing
 
 FORMAT_VERSION = 1
+DRAW_DIMENSIONS = ("chain", "draw")
+OWN_DIMENSIONS = (*DRAW_DIMENSIONS, "statistic")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".interp", ".py", ".tex", ".xlsx")
+
+
+def stored_name(name: str) -> str:
+    return safe_name(name) + "_" * (name in OWN_DIMENSIONS)
 
 
 def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:

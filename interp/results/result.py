@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -14,15 +14,18 @@ import xarray as xr
 
 from interp.compile.reported import row_keys
 from interp.data.labels import as_labels
-from interp.render.table import ESS, Table
+from interp.render.table import ESS, Table, notebook_html
 from interp.render.text import account_text, printable
 from interp.results.files import write_tree
 from interp.results.marginal import Marginal
 from interp.results.rows import Entries
+from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
 
+_LAZY_GROUPS = ("prior", "prior_predictive", "posterior_predictive", "model_values")
 
-class Result:
+
+class Result(Showable):
     """A fit. `datatree` holds all of it, in the groups that ArviZ expects."""
 
     def __init__(self, tree: xr.DataTree, more_groups: Callable[[], dict[str, xr.Dataset]] | None = None) -> None:
@@ -35,6 +38,16 @@ class Result:
             self._tree.update({name: xr.DataTree(group) for name, group in self._more_groups().items()})
             self._more_groups = None
         return self._tree
+
+    @property
+    def attrs(self) -> Mapping[Hashable, Any]:
+        """The attributes of the file: the spec, its provenance and its findings."""
+        return self._tree.attrs
+
+    def group(self, name: str) -> xr.Dataset:
+        """One group of `datatree`, or an empty dataset. Only a group that is made lazily sets off any drawing."""
+        tree = self.datatree if name in _LAZY_GROUPS and name not in self._tree.children else self._tree
+        return tree[name].to_dataset() if name in tree.children else xr.Dataset()
 
     @property
     def ok(self) -> bool:
@@ -57,11 +70,11 @@ class Result:
     @property
     def posterior(self) -> xr.Dataset:
         """The draws of every unknown, over `chain`, `draw` and the data's labels. Empty for a prior-only fit."""
-        return self._tree["posterior"].to_dataset() if "posterior" in self._tree else xr.Dataset()
+        return self.group("posterior")
 
     @property
     def prior(self) -> xr.Dataset:
-        return self.datatree["prior"].to_dataset() if "prior" in self.datatree else xr.Dataset()
+        return self.group("prior")
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -91,6 +104,9 @@ class Result:
     def __repr__(self) -> str:
         warnings = (printable(f"warning: {line}") for line in self.warnings)
         return "\n\n".join([str(self.table()), account_text(self.account), *warnings])
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.table(), self.warnings, self.account)
 
     def __reduce__(self) -> tuple:
         return Result, (self.datatree,)

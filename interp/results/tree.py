@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import json
 import platform
@@ -14,13 +15,19 @@ import xarray as xr
 
 from interp.compile.known import Known
 from interp.compile.reported import Reported
-from interp.data.labelled import Labeller, safe_name
+from interp.data.bind import stacking_order
+from interp.data.labelled import Labeller
+from interp.data.sources import locate
+from interp.errors import InterpError
 from interp.infer.engine import Draws
+from interp.model.expressions import Reduce
+from interp.model.functions import ENSEMBLE
 from interp.model.model import Node
 from interp.render import account
-from interp.results.files import FORMAT_VERSION
+from interp.results.files import DRAW_DIMENSIONS, FORMAT_VERSION, OWN_DIMENSIONS, stored_name
 from interp.results.rows import figures_of
 from interp.results.statistics import statistics
+from interp.results.stored_spec import spec_attributes
 from interp.results.suitability import unsuitable_scales
 from interp.results.summary import Quantity
 from interp.syntax.files import SpecFile
@@ -28,8 +35,6 @@ from interp.version import __version__
 from interp.wording import quoted
 
 _LIBRARIES = ("jax", "jaxlib", "numpyro", "numpy", "scipy", "xarray", "pandas", "lark", "networkx")
-_DRAWS = ("chain", "draw")
-_OWN_DIMENSIONS = (*_DRAWS, "statistic")
 
 Groups = dict[str, dict[str, Any]]
 
@@ -41,7 +46,9 @@ def build_tree(
     label = _labeller(known)
     groups = {"prior" if call["prior_only"] else "posterior": _drawn(known, draws, quantities, label)}
     groups |= _given(known, label) | _summaries(known, quantities, label)
-    groups["sample_stats"] = {name: xr.DataArray(x, dims=_DRAWS) for name, x in draws.sample.statistics.items()}
+    groups["sample_stats"] = {
+        name: xr.DataArray(x, dims=DRAW_DIMENSIONS) for name, x in draws.sample.statistics.items()
+    }
     attrs = _findings(known, draws, quantities, call["prior_only"]) | _provenance(file, known, call)
     return xr.DataTree.from_dict({"/": xr.Dataset(attrs=attrs), **_datasets(groups)})
 
@@ -51,12 +58,30 @@ def predictive_groups(known: Known, prior: Draws | None, replicates: Groups) -> 
     label, likelihoods = _labeller(known), {each.name: each for each in known.model.evidence}
     groups = {"prior": _drawn(known, prior, [], label)} if prior else {}
     for group, drawn in replicates.items():
-        groups[group] = {name: _labelled(known, likelihoods[name], x, label, _DRAWS) for name, x in drawn.items()}
+        groups[group] = {
+            name: _labelled(known, likelihoods[name], x, label, DRAW_DIMENSIONS) for name, x in drawn.items()
+        }
     return _datasets(groups)
 
 
+def model_values_group(known: Known) -> dict[str, xr.Dataset]:
+    """What each model gives for a real-world variable, where an `analog` or an `Ensemble` says so from data alone."""
+    model, label, arrays = known.model, _labeller(known), {}
+    stated = {x.of.variable: x.value for x in model.analogs if x.of == model.variables[x.of.variable].whole}
+    for name, variable in model.variables.items():
+        if isinstance(pick := variable.definition, Reduce) and pick.reduction is ENSEMBLE:
+            stated[name] = pick.operands[0]
+    for name, value in stated.items():
+        if name in model.unknowns and model.is_known(value) and known.bound.sources:
+            # A fit does not need its analogs, so one that these data cannot give is no fault.
+            with contextlib.suppress(InterpError):
+                axes = known.axes_of(value)
+                arrays[name] = label(known.array(value, axes), axes).assign_attrs(indices="".join(axes))
+    return _datasets({"model_values": arrays})
+
+
 def _labeller(known: Known) -> Labeller:
-    return Labeller(known.bound, {*_OWN_DIMENSIONS, *known.model.variables, *(x.name for x in known.model.targets)})
+    return Labeller(known.bound, {*OWN_DIMENSIONS, *known.model.variables, *(x.name for x in known.model.targets)})
 
 
 def _labelled(known: Known, node: Node, values: np.ndarray, label: Labeller, leading: tuple = ()) -> xr.DataArray:
@@ -68,10 +93,12 @@ def _labelled(known: Known, node: Node, values: np.ndarray, label: Labeller, lea
 def _drawn(known: Known, draws: Draws, quantities: list[Quantity], label: Labeller) -> dict[str, xr.DataArray]:
     """Every unknown; and under its own name, any target that is only part of one."""
     variables = (known.model.variables[name] for name in draws.values)
-    arrays = {x.name: _labelled(known, x, draws.values[x.name], label, _DRAWS) for x in variables if not x.is_hidden}
+    arrays = {
+        x.name: _labelled(known, x, draws.values[x.name], label, DRAW_DIMENSIONS) for x in variables if not x.is_hidden
+    }
     for each in (quantity.of for quantity in quantities if not quantity.is_exact):
         if each.name not in arrays:
-            arrays[each.name] = label(each.take(draws.values[each.variable]), each.axes, _DRAWS)
+            arrays[each.name] = label(each.take(draws.values[each.variable]), each.axes, DRAW_DIMENSIONS)
     return arrays
 
 
@@ -91,6 +118,7 @@ def _summaries(known: Known, quantities: list[Quantity], label: Labeller) -> Gro
         figures = figures_of(each.marginal, statistics()) | {"ess": each.ess}
         array = label(np.stack(list(figures.values())), each.of.axes, ("statistic",))
         about = {"key": json.dumps(_unfolded_key(known, each.of)), "is_target": int(each.of.is_target)}
+        about |= {"target": place} if each.of.is_target else {}
         array = array.assign_coords(statistic=list(figures)).assign_attrs(_described(each.of.description) | about)
         groups["summary"][each.of.name] = array
         if each.is_exact:
@@ -103,8 +131,10 @@ def _datasets(groups: Groups) -> dict[str, xr.Dataset]:
     datasets = {}
     for group, arrays in groups.items():
         if arrays:
-            dataset = xr.Dataset({safe_name(name) + "_" * (name in _OWN_DIMENSIONS): x for name, x in arrays.items()})
-            datasets[group] = dataset.assign_coords({x: np.arange(n) for x, n in dataset.sizes.items() if x in _DRAWS})
+            dataset = xr.Dataset({stored_name(name): x for name, x in arrays.items()})
+            datasets[group] = dataset.assign_coords(
+                {x: np.arange(n) for x, n in dataset.sizes.items() if x in DRAW_DIMENSIONS}
+            )
     return datasets
 
 
@@ -151,9 +181,18 @@ def _findings(known: Known, draws: Draws, quantities: list[Quantity], prior_only
     }
 
 
+def _data_units(known: Known) -> dict[str, list[str]]:
+    """The `units` of each variable that is read; for stacked ones, of each label of the last index."""
+    bound, found = known.bound, {}
+    for name in bound.read_from:
+        variable = known.model.variables[name]
+        layers = stacking_order(variable, bound) if variable.stacked else [0]
+        arrays = (locate(variable.origins[layer], list(bound.sources))[0][1] for layer in layers)
+        found[name] = [str(array.attrs.get("units", "")).strip() for array in arrays]
+    return found
+
+
 def _provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[str, Any]:
-    files = file.with_includes()
-    written = [each for each in files if not each.is_setting]
     versions = {"interp": __version__, "python": platform.python_version()}
     versions |= {name: importlib.import_module(name).__version__ for name in _LIBRARIES}
     sources = [
@@ -163,11 +202,14 @@ def _provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[s
     return {
         "interp_format_version": FORMAT_VERSION,
         "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "spec_name": written[0].name,
-        "spec": written[0].text,
-        "spec_includes": json.dumps([{"name": each.name, "text": each.text} for each in written[1:]]),
-        "settings": json.dumps([each.text for each in reversed(files) if each.is_setting]),
+        **spec_attributes(file),
         "data_sources": json.dumps(sources),
+        "data_references": json.dumps(
+            {x.title: str(x.dataset.attrs.get("references", "")) for x in known.bound.sources}
+        ),
+        "data_units": json.dumps(_data_units(known)),
+        "index_sizes": json.dumps(account.counts(known)),
+        "dropped": json.dumps(known.bound.dropped),
         "seed": call["seed"],
         "options": json.dumps(dict(call), default=str),
         "library_versions": json.dumps(versions),

@@ -1,0 +1,71 @@
+"""What each variable is centred on: `y_mj` on `X_m`, and `X_m` on `X`."""
+
+from __future__ import annotations
+
+from interp.model.expressions import ZERO, Expr, Law, Pick, Ref, signed_terms
+from interp.model.model import Evidence, Model, Variable
+
+
+def model_letter(model: Model) -> str | None:
+    """The index over the ensemble: that over `model`, else the one that has members, else `m`."""
+    indices = model.indices
+    candidates = [*(x for x in indices if indices[x].dimension == ("model",)), *map(indices.parent, indices), "m"]
+    return next((x for x in candidates if x and x in indices), None)
+
+
+def is_per_model(model: Model, letters: tuple[str, ...] | frozenset[str]) -> bool:
+    letter = model_letter(model)
+    return bool(letter and model.indices[letter].dimension in model.indices.dimensions(letters))
+
+
+def other_dimensions(model: Model, letters: tuple[str, ...]) -> tuple:
+    """Those that are neither the models nor their members."""
+    return model.indices.dimensions(x for x in letters if not is_per_model(model, (model.indices.parent(x) or x,)))
+
+
+def likelihoods(model: Model) -> list[Evidence]:
+    return [each for each in model.evidence if not each.is_assessment]
+
+
+def location(law: Law | None) -> Expr | None:
+    return law.arguments[law.family.location] if law and law.family.symmetric and law.family.location else None
+
+
+def expected(variable: Variable) -> Expr | None:
+    return location(variable.law) or variable.definition
+
+
+def lineage(model: Model, expr: Expr | None) -> list[str]:
+    """The unknown from which this differs by noise alone, then the one from which that does, and so on."""
+    if expr is None or not (terms := signed_terms(expr)):
+        return []
+    terms.sort(key=lambda term: _likeness_to_a_centre(model, term[1]))
+    sign, centre = terms.pop()
+    if sign < 0 or not isinstance(centre, Ref) or any(isinstance(at, Pick) for at in centre.at):
+        return []
+    if centre.variable not in model.unknowns or not all(_is_noise(model, term, expr) for _, term in terms):
+        return []
+    return [centre.variable, *lineage(model, expected(model.variables[centre.variable]))]
+
+
+def _is_noise(model: Model, term: Expr, whole: Expr) -> bool:
+    """Not an offset such as `level ~ Normal(0, 100)`, which has a prior of its own and shifts many values alike."""
+    is_offset = _has_own_prior(model, term) and not (term.free and term.free == whole.free)
+    return _averages_zero(model, term) and not is_offset
+
+
+def _has_own_prior(model: Model, term: Expr) -> bool:
+    return isinstance(term, Ref) and term.variable in model.latents and not model.variables[term.variable].reads
+
+
+def _averages_zero(model: Model, expr: Expr | None) -> bool:
+    if isinstance(expr, Ref) and not model.variables[expr.variable].start:
+        return _averages_zero(model, expected(model.variables[expr.variable]))
+    return expr == ZERO
+
+
+def _likeness_to_a_centre(model: Model, term: Expr) -> tuple[bool, ...]:
+    """In `X + b_shared + b_m` every term may have a prior about zero, and the answer is the one that is asked for."""
+    behind_target = model.upstream(target.value.variable for target in model.targets[:1])
+    is_asked_for = not term.reads.isdisjoint(behind_target)
+    return not _averages_zero(model, term), _has_own_prior(model, term) and not term.free, is_asked_for, not term.free

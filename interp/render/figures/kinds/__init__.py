@@ -1,0 +1,1 @@
+"""One file for each kind of figure. Each has a function from a `Subject` to a `Chart`."""

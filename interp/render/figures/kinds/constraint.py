@@ -1,0 +1,217 @@
+"""An emergent constraint: the models, the fitted line with its band, the observation, and the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from scipy import special
+
+from interp.model.expressions import Expr, Law, Ref, applies, signed_terms
+from interp.render.figures import marks
+from interp.render.figures.canvas import Plot
+from interp.render.figures.centres import likelihoods, location
+from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, only, quantiles, rows, split
+from interp.render.figures.counterparts import model_values
+from interp.render.figures.density import spanning
+from interp.render.figures.lettering import capitalised, literal, minus, symbol
+from interp.render.figures.record import DRAW, Quantity, Record
+from interp.render.figures.regressions import Pair, Regression, regressions
+from interp.render.figures.subject import Subject
+from interp.render.table import rounded
+from interp.results.marginal import Marginal
+from interp.wording import count
+
+_GRID, _POINTS = " grid", 61
+
+
+def chart(subject: Subject) -> Chart:
+    record = subject.record
+    if record.is_prior_only:
+        raise NotApplicable("a prior-only fit has not fitted a line")
+    asked = {fits[record].variable for fits in subject.quantities if subject.asked}
+    parts, labels, answers = [], {}, dict[str, str]()
+    for found in regressions(record.model):
+        real = record.quantity(found.response[1])
+        if not real or (asked and asked.isdisjoint([*found.predictor, *found.response])):
+            continue
+        for entry in subject.selected(real).entries() if real.size <= MOST_PANELS else []:
+            if own := list(_panel(subject, found, entry)):
+                panel = found.response[0] + entry.key.removeprefix(entry.spelling)
+                parts += [part.assign(panel=panel) for part in own]
+                labels[panel] = [_axis(subject, pair, entry) for pair in (found.predictor, found.response)]
+                answers |= {name: symbol(record.model, name) for _, name in (found.predictor, found.response)}
+    if not parts:
+        of = " of this quantity" * bool(asked)
+        raise NotApplicable(f"the spec states no relation{of} once for the models and again for the real world")
+    caption = (
+        "The emergent constraint. Dots are models. The line is the posterior median of the relation, the darker band "
+        "its 5–95% range, and any lighter band adds the scatter of the models about it. The dashed line and its "
+        "shading are the observation and one standard deviation either side. The bar along an axis is the real "
+        "world's median, 17–83% and 5–95% range, given all the evidence in the spec."
+    )
+    numbers = joined(parts)
+    return Chart(numbers, partial(_draw, labels, answers), caption, tuple(dict.fromkeys(_cut_off(numbers))))
+
+
+def _cut_off(numbers: pd.DataFrame) -> Iterator[str]:
+    for own in split(numbers, "panel").values():
+        grid, answers = only(own, "line")["x"], only(own, "answer")
+        for low, high in answers.loc[answers["series"] == "x", ["q05", "q95"]].values:
+            if low < grid.min() or high > grid.max():
+                ends = (minus(rounded(end, high - low)) for end in (low, high))
+                yield f"The 5–95% range, {' to '.join(ends)}, goes beyond the axis"
+
+
+def _panel(subject: Subject, found: Regression, entry: Quantity) -> Iterator[pd.DataFrame]:
+    record = subject.record
+    across, up = (model_values(record, own) for own, _ in (found.predictor, found.response))
+    if not across or not up:
+        return
+    x, y = xr.align(entry.cut(across.points), entry.cut(up.points))
+    if not x.dims == y.dims == (up.dim,):
+        return
+    models = rows("model", label=x[up.dim], x=x, y=y).dropna()
+    real = [
+        part.assign(series=axis)
+        for axis, (_, name) in (("x", found.predictor), ("y", found.response))
+        for part in _real_world(record, found, name, entry, axis)
+        if len(part)
+    ]
+    ends = [*models["x"], *(end for part in real if part["series"].iloc[0] == "x" for end in _reach(part, models))]
+    grid = xr.DataArray(np.linspace(*subject.xlim or spanning(*ends), _POINTS), dims=_GRID)
+    if not len(models) or (line := record.evaluate(found.line, {found.predictor[1]: grid})) is None:
+        return
+    line = entry.cut(line if DRAW in line.dims else line.expand_dims(DRAW)).transpose(DRAW, _GRID)
+    yield from (models, rows("line", x=grid, **quantiles(Marginal(line.values))), *real)
+    if (sd := _scatter(record, found.scatter)) is not None and set(entry.cut(sd).dims) <= {DRAW}:
+        yield rows("scatter", x=grid, **_normal_mixture(line.values, entry.cut(sd).values.reshape(-1, 1)))
+
+
+def _real_world(record: Record, found: Regression, name: str, entry: Quantity, axis: str) -> Iterator[pd.DataFrame]:
+    """What was observed of this variable or, failing that, its posterior."""
+    model, own = record.model, record.values(name)
+    direct = [x for x in likelihoods(model) if name in (x.value.variable, getattr(location(x.law), "variable", None))]
+    if own is None or set((own := entry.cut(own)).dims) - {DRAW}:
+        return
+    stated: list[tuple[Expr, Law | None]] = [(each.value, each.law) for each in direct]
+    law, is_target = model.latents.get(name), any(name == target.value.variable for target in model.targets)
+    if name not in model.unknowns and not stated:
+        stated = [(model.variables[name].whole, None)]
+    if not stated and not is_target and law and model.is_known(law) and (mean := location(law)):
+        stated = [(mean, law)]
+    for value, law in stated:
+        seen, error = record.evaluate(value), _own_error(record, law, found.scatter)
+        if seen is not None:
+            at, sd = (each.values.ravel() for each in xr.broadcast(entry.cut(seen), entry.cut(error)))
+            yield rows("observed", **{axis: at}, sd=sd).dropna()
+    if DRAW in own.dims and (is_target or not stated):
+        yield rows("answer", label=name, **quantiles(Marginal(own.values)))
+
+
+def _own_error(record: Record, law: Law | None, scatter: Law) -> xr.DataArray:
+    """The known part of the standard deviation, without any that is the models' scatter."""
+    theirs = _variances(scatter)
+    terms = [term for term in _variances(law) if record.model.is_known(term[0]) and term not in theirs]
+    parts = [value**power for term, power in terms if (value := record.evaluate(term)) is not None]
+    return sum(parts, xr.DataArray(0.0)) ** 0.5
+
+
+def _variances(law: Law | None) -> list[tuple[Expr, int]]:
+    """Each term of a normal distribution's variance, with the power to which it must be raised."""
+    if not law or law.family.name != "Normal":
+        return []
+    sd = law.arguments["sd"]
+    terms = [(term, 1) for _, term in signed_terms(sd.operands[0])] if applies(sd, "sqrt") else [(sd, 2)]
+    return [(x.operands[0], 2) if power == 1 and _is_square(x) else (x, power) for x, power in terms]
+
+
+def _is_square(expr: Expr) -> bool:
+    return applies(expr, "^") and getattr(expr.operands[1], "value", None) == 2
+
+
+def _scatter(record: Record, law: Law) -> xr.DataArray | None:
+    if not law.is_gaussian:
+        return None
+    if not isinstance(cov := law.arguments.get("cov"), Ref):
+        return record.evaluate(law.arguments["sd"]) if "sd" in law.arguments else None
+    matrix, (dim,) = record.evaluate(cov), record.dims(law.over)
+    return None if matrix is None else matrix.sel({f"{dim}′": matrix[dim]}).drop_vars(f"{dim}′") ** 0.5
+
+
+def _normal_mixture(means: np.ndarray, sds: np.ndarray) -> dict[str, np.ndarray]:
+    """Quantiles by bisection, since fresh noise would make the band ragged."""
+    found = {}
+    for name, level in (("q05", 0.05), ("q95", 0.95)):
+        each = means + sds * special.ndtri(level)
+        low, high = each.min(axis=0), each.max(axis=0)
+        for _ in range(20):
+            middle = (low + high) / 2
+            is_below = special.ndtr((middle - means) / sds).mean(axis=0) < level
+            low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
+        found[name] = (low + high) / 2
+    return found
+
+
+def _reach(part: pd.DataFrame, models: pd.DataFrame) -> list[float]:
+    """How far the horizontal axis must go. Far tails would leave the models a blot, so they are cut off."""
+    if part["element"].iloc[0] != "answer":
+        return [*(part["x"] - part["sd"]), *(part["x"] + part["sd"])]
+    low, high = models["x"].min(), models["x"].max()
+    return [*part["q50"], *np.clip([*part["q05"], *part["q95"]], 2 * low - high, 2 * high - low)]
+
+
+def _axis(subject: Subject, pair: Pair, entry: Quantity) -> str:
+    record, variable = subject.record, subject.record.model.variables[pair[0]]
+    values = model_values(record, pair[0])
+    at = entry.labels if set(entry.picked) & set(record.dims(variable.letters)) else ""
+    source = at if variable.stacked else values.source if values else ""
+    text = literal(subject.given_label(source, *pair) or source or capitalised(variable.description))
+    text = (text or symbol(record.model, pair[0])) + literal(f" [{at}]") * bool(at and not variable.stacked)
+    units = subject.units(record, pair[0], entry.picked) or subject.units(record, pair[1], entry.picked)
+    return text + f" ({literal(units)})" * bool(units)
+
+
+def _draw(labels: dict[str, list[str]], answers: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
+    panels, key = split(numbers, "panel"), dict[str, Artist | tuple[Artist, ...]]()
+    sizes = set(only(numbers, "model").groupby("panel").size())
+    for ax, (panel, own) in zip(figure.panels(len(panels), 2.6, across=2), panels.items(), strict=True):
+        models, line = only(own, "model"), only(own, "line")
+        dots = ax.plot(models["x"], models["y"], "o", color=marks.DARK, markersize=3.4, mec="white", mew=0.3, zorder=4)
+        key[count(min(sizes), "model") if len(sizes) == 1 else "Models"] = dots[0]
+        band = ax.fill_between(line["x"], line["q05"], line["q95"], color=marks.GREY, alpha=0.35, linewidth=0)
+        key["Fitted line, 5–95%"] = band, ax.plot(line["x"], line["q50"], color=marks.DARK, linewidth=1)[0]
+        if len(wide := only(own, "scatter")):
+            band = ax.fill_between(wide["x"], wide["q05"], wide["q95"], color=marks.GREY, alpha=0.16, linewidth=0)
+            key["With scatter, 5–95%"] = band
+        for _, seen in only(own, "observed").iterrows():
+            key["Observed" + " ± 1 sd" * bool(seen["sd"])] = _draw_observed(ax, seen)
+        ax.set_xlim(line["x"].min(), line["x"].max())
+        for name, answer in split(only(own, "answer"), "label").items():
+            _draw_answer(ax, answer)
+            key[f"Posterior of {answers[name]}"] = tuple(marks.interval_key(marks.BLUE).values())[1::-1]
+        marks.label_axes(ax, *labels[panel])
+    figure.key(key)
+
+
+def _draw_observed(ax: Axes, seen: pd.Series) -> tuple[Artist, ...]:
+    value = seen[seen["series"]]
+    style: dict = {"color": marks.VERMILION, "linewidth": 1, "linestyle": marks.DASHED}
+    line, span = (ax.axvline, ax.axvspan) if seen["series"] == "x" else (ax.axhline, ax.axhspan)
+    line(value, **style)
+    span(value - seen["sd"], value + seen["sd"], color=marks.VERMILION, alpha=0.14, linewidth=0)
+    return *[marks.shade(marks.VERMILION, 0.14)] * bool(seen["sd"]), Line2D([], [], **style)
+
+
+def _draw_answer(ax: Axes, answer: pd.DataFrame) -> None:
+    """In a strip of its own, along the axis of its variable."""
+    is_across = answer["series"].iloc[0] == "x"
+    low, high = ax.get_ylim() if is_across else ax.get_xlim()
+    marks.draw_intervals(ax, low - 0.025 * (high - low), answer, marks.BLUE, upright=not is_across)
+    (ax.set_ylim if is_across else ax.set_xlim)(low - 0.065 * (high - low), high)

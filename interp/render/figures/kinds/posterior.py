@@ -1,0 +1,149 @@
+"""The density of a quantity in one or several fits, above its intervals and the models' own values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from interp.analysis.comparison import POOLED, Comparison
+from interp.render.figures import marks
+from interp.render.figures.canvas import Plot
+from interp.render.figures.chart import Chart, NotApplicable, joined, only, quantiles, rows, split
+from interp.render.figures.counterparts import model_points
+from interp.render.figures.density import density, spanning, window
+from interp.render.figures.lettering import minus
+from interp.render.figures.record import Quantity, Record
+from interp.render.figures.subject import Subject
+from interp.render.table import rounded
+from interp.results.marginal import Marginal, mixture
+from interp.wording import count
+
+_CURVES, _ROW = 1.35, 0.11
+"""Heights in inches: of the curves, and of each row beneath them."""
+_WORTH_A_REMARK = 0.01
+
+
+def chart(subject: Subject) -> Chart:
+    panels, parts, limits, beyond = subject.panels(), [], {}, 0.0
+    for panel, fits in panels.items():
+        marginals = {record.name: quantity.marginal for record, quantity in fits.items()}
+        if not all(np.isfinite(each.quantiles([0.05, 0.95])).all() for each in marginals.values()):
+            raise NotApplicable(f"`{panel}` is infinite in more than 5% of the draws")
+        rugs = list(_rugs(fits))
+        ends = [*(end for each in marginals.values() for end in window(each)), *(x for rug in rugs for x in rug["x"])]
+        low, high = limits[panel] = subject.xlim or spanning(*ends)
+        curves = {name: density(marginal, low, high) for name, marginal in marginals.items()}
+        if isinstance(subject.whole, Comparison) and subject.whole.pool:
+            marginals[POOLED], curves[POOLED] = mixture(list(marginals.values())), _averaged(list(curves.values()))
+        for name, marginal in marginals.items():
+            x, y = curves[name]
+            parts.append(rows("density", panel=panel, series=name, x=x, y=y))
+            parts.append(rows("interval", panel=panel, series=name, **quantiles(marginal)))
+            beyond = max(beyond, _share_outside(marginal, low, high))
+        parts += [rug.assign(panel=panel) for rug in rugs]
+
+    numbers, wordings = joined(parts), {panel: subject.wording(fits) for panel, fits in panels.items()}
+    is_exact = any(each.weights is not None for fits in panels.values() for each in fits.values())
+    what = "Prior" if all(record.is_prior_only for record in subject.records) else "Probability"
+    caption = f"{what} density of {'; '.join(each.plain for each in wordings.values())}. "
+    caption += "An exact ensemble is shown as a histogram of its weights. " * (is_exact and "y" in numbers)
+    caption += "Beneath are the median (dot) and the 17–83% (thick) and 5–95% (thin) ranges"
+    caption += ", and a tick for each model." if len(only(numbers, "model")) else "."
+    most = "Up to " * (len(only(numbers, "interval")) > 1)
+    remarks = (f"{most}{beyond:.0%} of the probability lies beyond the axis",) * (beyond >= _WORTH_A_REMARK)
+    labels, y_label = {panel: x.axis for panel, x in wordings.items()}, f"{what} density"
+    return Chart(numbers, partial(_draw, labels, y_label, limits), caption, remarks)
+
+
+def _rugs(fits: Mapping[Record, Quantity]) -> Iterator[pd.DataFrame]:
+    """One for each distinct set of models' values. Fitted values stand in only where there are no data."""
+    found = [(record, *own) for record, quantity in fits.items() if (own := model_points(record, quantity))]
+    distinct: list[pd.DataFrame] = []
+    for record, points, values in [each for each in found if not each[2].is_fitted] or found[:1]:
+        points = points.sortby(points)
+        if not any(len(rug) == len(points) and np.allclose(rug["x"], points, rtol=1e-9, atol=0) for rug in distinct):
+            element = "fitted model" if values.is_fitted else "model"
+            distinct.append(rows(element, series=record.name, label=points[values.dim], x=points))
+    return iter(distinct)
+
+
+def _averaged(curves: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    x = np.unique(np.concatenate([x for x, _ in curves]))
+    return x, sum((np.interp(x, *curve, left=0, right=0) for curve in curves if len(curve[0])), 0 * x) / len(curves)
+
+
+def _share_outside(marginal: Marginal, low: float, high: float) -> float:
+    return float(marginal.below(low) + marginal.above(high))
+
+
+def _draw(labels: dict[str, str], y_label: str, limits: dict, figure: Plot, numbers: pd.DataFrame) -> None:
+    panels, styles = split(numbers, "panel"), marks.line_styles(split(only(numbers, "interval"), "series"))
+    depth = max(len(only(own, "interval")) + len(split(_ticks(own), "series")) for own in panels.values()) + 0.8
+    axes = figure.panels(len(panels), _CURVES + depth * _ROW + 0.45)
+    for ax, (panel, own) in zip(axes, panels.items(), strict=True):
+        _draw_panel(ax, own, styles, depth)
+        ax.set_xlim(limits[panel])
+        marks.label_axes(ax, labels[panel])
+        ax.set_ylabel(y_label * bool(len(only(own, "density"))), y=1 - _CURVES / (_CURVES + depth * _ROW) / 2)
+    figure.key(_key(numbers, styles))
+
+
+def _draw_panel(ax: Axes, numbers: pd.DataFrame, styles: dict, depth: float) -> None:
+    curves, intervals = split(only(numbers, "density"), "series"), split(only(numbers, "interval"), "series")
+    top = 1.05 * max((curve["y"].max() for curve in curves.values()), default=1)
+    step = top * _ROW / _CURVES
+    for row, (name, interval) in enumerate(intervals.items(), 1):
+        colour = styles[name]["color"]
+        marks.draw_intervals(ax, -row * step, interval, colour)
+        if name not in curves:
+            ax.vlines(interval["q50"], 0, top, **styles[name])
+            continue
+        x, y = curves[name]["x"], curves[name]["y"]
+        ax.plot(x, y, **styles[name])
+        for low, high, opacity in marks.BANDS * (len(styles) == 1):
+            ends = interval[[low, high]].values[0]
+            heights, is_inside = np.interp(ends, x, y), x.between(*ends)
+            outline = np.r_[ends[0], x[is_inside], ends[1]], np.r_[heights[0], y[is_inside], heights[1]]
+            ax.fill_between(*outline, color=colour, alpha=opacity, linewidth=0)
+    rugs = split(_ticks(numbers), "series")
+    for row, (name, rug) in enumerate(rugs.items(), len(intervals) + 1):
+        colour = styles[name]["color"] if len(rugs) > 1 else marks.DARK
+        ax.vlines(rug["x"], -(row + 0.45) * step, -(row - 0.35) * step, color=colour, linewidth=0.6, alpha=0.8)
+    ax.axhline(0, color=marks.GREY, linewidth=0.4, zorder=0)
+    ax.set_ylim(0, top)
+    ax.locator_params(axis="y", nbins=5)
+    ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top and curves])
+    ax.set_ylim(-depth * step, top)
+    ax.spines["left"].set_bounds(0, top)
+
+
+def _ticks(numbers: pd.DataFrame) -> pd.DataFrame:
+    return numbers[numbers["element"].isin(["model", "fitted model"])]
+
+
+def _key(numbers: pd.DataFrame, styles: dict) -> dict[str, Artist]:
+    intervals, ticks = only(numbers, "interval"), _ticks(numbers)
+    key = marks.interval_key(marks.BLUE if len(styles) == 1 else marks.DARK)
+    if len(styles) > 1:
+        key = {marks.fit_name(name): Line2D([], [], **style) for name, style in styles.items()}
+    elif len(intervals) == 1:
+        # A figure has room for one digit less than a table.
+        row = intervals.iloc[0]
+        unit = 10 * ((row["q83"] - row["q17"]) / 2 or abs(row["q50"]) / 10 or 1)
+        ends = [("q50",), ("q17", "q83"), ("q05", "q95")]
+        texts = (" to ".join(minus(rounded(row[end], unit)) for end in each) for each in ends)
+        key = {f"{name}: {text}": mark for (name, mark), text in zip(key.items(), texts, strict=True)}
+        if row["q05"] == row["q95"]:
+            key = {f"Exactly {minus(rounded(row['q50'], unit))}": next(iter(key.values()))}
+    if len(ticks):
+        sizes = set(ticks.groupby(["panel", "series"]).size())
+        name = count(sizes.pop(), "model") if len(sizes) == 1 else "Models"
+        name += " (fitted values)" * bool(len(only(ticks, "fitted model")))
+        key[name] = Line2D([], [], color=marks.DARK, marker="|", markersize=6, markeredgewidth=0.7, linestyle="")
+    return key

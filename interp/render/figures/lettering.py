@@ -1,0 +1,38 @@
+"""Text for matplotlib, which reads anything between two dollar signs as mathematics."""
+
+from __future__ import annotations
+
+import re
+
+from interp.model.model import Model
+from interp.render.equations.latex import latex
+from interp.render.equations.symbols import Symbols
+from interp.render.text import printable
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_CELSIUS = re.compile(r"\bdeg(rees?)?[_ ]?C(elsius)?\b")
+_EXPONENT = re.compile(r"(?<=[a-z])\d\b|(?<=[A-Za-z])-\d\b|(?:\^|\*\*)-?\d\b")
+"""The 2 of `CO2` is no power."""
+
+
+def literal(text: object) -> str:
+    """Users' text stays as they wrote it."""
+    return printable(str(text)).replace("$", r"\$")
+
+
+def symbol(model: Model, spelling: str) -> str:
+    return f"${latex(Symbols(model.indices, model.variables).of(spelling))}$"
+
+
+def typeset_units(units: str) -> str:
+    """`W m-2` as `W m⁻²`."""
+    return _EXPONENT.sub(lambda found: found[0].lstrip("^*").translate(_RAISED), _CELSIUS.sub("°C", units))
+
+
+def capitalised(text: str) -> str:
+    """Unless it starts with a symbol or a name, such as `pH` or `ρ`."""
+    return text[0].upper() + text[1:] if re.match(r"[a-z][a-z-]+(\b|')(?!_)", text) else text
+
+
+def minus(number: str) -> str:
+    return number.replace("-", "−")

@@ -1,0 +1,197 @@
+"""A Result with its Model: each variable's values, labelled so that they line up with every other's."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import overload
+
+import numpy as np
+import xarray as xr
+
+from interp.data.labels import Label, Labels
+from interp.errors import fault, suggest
+from interp.model.expressions import Apply, Constant, Expr, Pick, Ref
+from interp.results.files import DRAW_DIMENSIONS, stored_name
+from interp.results.marginal import Marginal
+from interp.results.result import Result
+from interp.results.stored_spec import stored_spec
+from interp.spec import Spec
+
+DRAW = " draw"
+"""No dimension of the data starts with a space."""
+PARENT = " parent"
+"""The coordinate that says whose each run is."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """The distribution of a target or a variable, or of some of its entries."""
+
+    spelling: str
+    variable: str
+    description: str
+    values: xr.DataArray
+    """Over `DRAW`, then its own dimensions."""
+    weights: xr.DataArray | None = None
+    """Of the values, if the distribution is exact."""
+    picked: dict[Hashable, Label] = field(default_factory=dict)
+
+    @property
+    def dims(self) -> tuple[Hashable, ...]:
+        return self.values.dims[1:]
+
+    @property
+    def size(self) -> int:
+        return self.values[0].size
+
+    @property
+    def labels(self) -> str:
+        return ", ".join(map(str, self.picked.values()))
+
+    @property
+    def key(self) -> str:
+        return f"{self.spelling}[{','.join(map(str, self.picked.values()))}]" if self.picked else self.spelling
+
+    @property
+    def marginal(self) -> Marginal:
+        return Marginal(self.values.values, None if self.weights is None else self.weights.values)
+
+    def at(self, wanted: Mapping[Hashable, Label | list[Label]]) -> Quantity:
+        """One label picks an entry, and a list keeps the dimension. Dimensions that it lacks are passed over."""
+        found = {dim: matched(self.values, dim, wanted[dim]) for dim in self.dims if dim in wanted}
+        picked = self.picked | {dim: label for dim, label in found.items() if not isinstance(label, list)}
+        weights = None if self.weights is None else self.weights.sel(found)
+        return replace(self, values=self.values.sel(found), weights=weights, picked=picked)
+
+    def entries(self, apart_from: Hashable = None) -> list[Quantity]:
+        """Without those that are absent."""
+        dims = [dim for dim in self.dims if dim != apart_from]
+        every = itertools.product(*(self.values[dim].values.tolist() for dim in dims))
+        found = (self.at(dict(zip(dims, labels, strict=True))) for labels in every)
+        return [each for each in found if each.values.notnull().any()]
+
+    def cut(self, array: xr.DataArray) -> xr.DataArray:
+        """Another array at the same labels, with NaN where it lacks them."""
+        wanted = {dim: self.values[dim].values for dim in self.dims} | {k: [x] for k, x in self.picked.items()}
+        array = array.reindex({dim: labels for dim, labels in wanted.items() if dim in array.dims})
+        return array.squeeze([dim for dim in self.picked if dim in array.dims], drop=True)
+
+
+class Record:
+    def __init__(self, result: Result, name: str = "") -> None:
+        self.result, self.name = result, name
+        self.spec = Spec(stored_spec(result.attrs))
+        self.model = self.spec._model
+        self.is_prior_only: bool = json.loads(result.attrs["options"])["prior_only"]
+        self.sources: list[dict] = json.loads(result.attrs["data_sources"])
+
+    @cached_property
+    def reported(self) -> dict[str, Quantity]:
+        """The rows of the summary, by name."""
+        return {str(name): self._reported(str(name), x.attrs) for name, x in self.result.group("summary").items()}
+
+    def quantity(self, name: str) -> Quantity | None:
+        """A target or any variable, by name."""
+        if name in self.reported:
+            return self.reported[name]
+        if (values := self.values(name)) is None:
+            return None
+        about = name, name, self.model.variables[name].description
+        if DRAW in values.dims:
+            return Quantity(*about, values)
+        return Quantity(*about, values.expand_dims(DRAW), xr.ones_like(values).expand_dims(DRAW))
+
+    def values(self, name: str, group: str = "") -> xr.DataArray | None:
+        """A variable's draws, or its values if it is known. None if the file lacks it."""
+        if name not in self.model.variables:
+            return None
+        for each in [group] if group else [self._fitted, "observed_data", "constant_data"]:
+            if (array := self.stored(each, name, self.model.variables[name].letters)) is not None:
+                return array
+        return None
+
+    def stored(self, group: str, name: str, letters: Iterable[str] | None = None) -> xr.DataArray | None:
+        """Two indices over one dimension have their own names in the file, but share one here."""
+        array = self.result.group(group).get(stored_name(name))
+        if array is None:
+            return None
+        axes = self.model.indices.axes(array.attrs.get("indices", "") if letters is None else letters)
+        leading = array.ndim - len(dims := self.dims(axes))
+        labels = [array[old] for old in array.dims[leading:]]
+        coords: dict = {dim: each.values for dim, each in zip(dims, labels, strict=True)}
+        for letter in filter(self.model.indices.parent, axes):
+            (dim,) = self.dims([letter])
+            runs = labels[dims.index(dim)]
+            parent = self.model.indices[self.model.indices.parent(letter) or ""].noun
+            coords[PARENT] = dim, runs[stored_name(f"{runs.name}_{parent}")].values
+        if array.dims[:leading] == DRAW_DIMENSIONS:
+            return xr.DataArray(array.values.reshape(-1, *array.shape[leading:]), coords, (DRAW, *dims))
+        return xr.DataArray(array.values, coords, (*("value or weight", DRAW)[:leading], *dims))
+
+    def dims(self, letters: Iterable[str]) -> list[str]:
+        """Named after the first index over each dimension; a second use in one array has a prime."""
+        indices, found = self.model.indices, list[str]()
+        for letter in letters:
+            first = next(each for each in indices.values() if each.dimension == indices[letter].dimension)
+            for name in ["run"] if first.parent else first.names or [first.letter]:
+                found.append(name + "′" * sum(each.rstrip("′") == name for each in found))
+        return found
+
+    def evaluate(self, expr: Expr, given: Mapping[str, xr.DataArray] | None = None) -> xr.DataArray | None:
+        """An expression at every draw, with `given` in place of some variables. None unless it is plain arithmetic."""
+        if isinstance(expr, Constant):
+            return xr.DataArray(expr.value)
+        if isinstance(expr, Ref) and not expr.through:
+            array = given[expr.variable] if given and expr.variable in given else self.values(expr.variable)
+            picks = self._picks(expr)
+            return None if array is None else array.sel({k: matched(array, k, x) for k, x in picks.items()}, drop=True)
+        operands = [self.evaluate(each, given) for each in expr.operands]
+        if not isinstance(expr, Apply) or any(each is None for each in operands):
+            return None
+        code = expr.function.code.format(*(f"x[{place}]" for place in range(len(operands))))
+        with np.errstate(all="ignore"):
+            return xr.apply_ufunc(lambda *x: eval(code, {"jnp": np, "x": x}), *operands, join="inner")
+
+    @property
+    def _fitted(self) -> str:
+        return "prior" if self.is_prior_only else "posterior"
+
+    def _picks(self, ref: Ref) -> dict[Hashable, Label]:
+        dims = (self.dims([at.letter])[0] if isinstance(at, Pick) else "" for at in ref.at)
+        return {dim: at.label for dim, at in zip(dims, ref.at, strict=True) if isinstance(at, Pick)}
+
+    def _reported(self, name: str, attrs: Mapping) -> Quantity:
+        spelling = json.loads(attrs["key"])[0]
+        if "target" in attrs:
+            target = self.model.targets[attrs["target"]]
+            ref, letters = target.value, [letter for letter in target.letters if letter in target.value.free]
+        else:
+            ref = self.model.variables[spelling].whole
+            letters = list(self.model.variables[spelling].letters)
+        about, picked = (spelling, ref.variable, attrs.get("long_name", "")), self._picks(ref)
+        if (whole := self.values(ref.variable) if picked else None) is not None:
+            picked = {dim: matched(whole, dim, label) for dim, label in picked.items() if dim in whole.dims}
+        if (exact := self.stored("exact", name, letters)) is not None:
+            return Quantity(*about, exact[0], exact[1], picked)
+        drawn = self.stored(self._fitted, name, letters)
+        assert drawn is not None
+        return Quantity(*about, drawn, None, picked)
+
+
+@overload
+def matched(array: xr.DataArray, dim: Hashable, wanted: Label) -> Label: ...
+@overload
+def matched(array: xr.DataArray, dim: Hashable, wanted: list[Label]) -> list[Label]: ...
+def matched(array: xr.DataArray, dim: Hashable, wanted: Label | list[Label]) -> Label | list[Label]:
+    """The array's own spelling of a label, or of each of several."""
+    labels = Labels(array[dim].values.tolist())
+    found = []
+    for label in wanted if isinstance(wanted, list) else [wanted]:
+        if (place := labels.position(label)) is None:
+            raise fault(f"`{dim}` has no label `{label}`", fix=suggest(str(label), map(str, labels.values), "it has"))
+        found.append(labels.values[place])
+    return found if isinstance(wanted, list) else found[0]

@@ -1,0 +1,196 @@
+"""What a figure is of: one or several fits, the quantities asked for, and what to call them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeAlias
+
+from interp.analysis.comparison import Comparison, compared_quantities, open_result
+from interp.analysis.sensitivity_report import Sensitivity
+from interp.data.labels import Label
+from interp.errors import fault, suggest
+from interp.model import names
+from interp.render.figures.chart import MOST_PANELS, NotApplicable
+from interp.render.figures.counterparts import model_values
+from interp.render.figures.lettering import capitalised, literal, symbol, typeset_units
+from interp.render.figures.record import Quantity, Record
+from interp.render.figures.units import Units
+from interp.results.result import Result
+from interp.wording import quoted
+
+Found: TypeAlias = Result | Comparison | Sensitivity
+Item: TypeAlias = Found | str | os.PathLike
+Results: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
+ByName: TypeAlias = str | Mapping[str, str] | None
+"""A text for each variable; or just one, for the quantity that is shown."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a quantity is called: `plain` in a caption, and `axis` on a figure."""
+
+    plain: str
+    axis: str
+    units: str
+
+
+class Subject:
+    def __init__(
+        self,
+        results: Results,
+        var: str | Sequence[str] = (),
+        select: Mapping[str, Label | Sequence[Label]] | None = None,
+        units: ByName = None,
+        label: ByName = None,
+        xlim: tuple[float, float] | None = None,
+    ) -> None:
+        self.xlim = xlim
+        found = _opened(results)
+        self.whole = next(iter(found.values())) if len(found) == 1 else None
+        """The Result, Comparison or Sensitivity, if only one was given."""
+        self.records = [Record(result, name) for name, result in _fits(found).items()]
+        self.asked = [var] if isinstance(var, str) else list(var)
+        self._select = {self._dimension(dim): _one_or_list(labels) for dim, labels in (select or {}).items()}
+        self._given_units, self._labels = self._by_name(units), self._by_name(label)
+        self._units = {record: Units(record, self._given_units) for record in self.records}
+
+    @property
+    def record(self) -> Record:
+        """For the kinds that show one fit."""
+        if len(self.records) > 1:
+            raise NotApplicable(f"it shows one fit, and here are {len(self.records)}")
+        return self.records[0]
+
+    @cached_property
+    def quantities(self) -> list[dict[Record, Quantity]]:
+        """Each quantity that was asked for, else the first target, in each fit."""
+        if self.asked:
+            return [{record: self._find(record, name) for record in self.records} for name in self.asked]
+        first = compared_quantities({record.name: record.result for record in self.records})
+        return [{record: self.selected(record.reported[first[record.name].name]) for record in self.records}]
+
+    def selected(self, quantity: Quantity) -> Quantity:
+        return quantity.at(self._select)
+
+    def panels(self, along: Hashable = None) -> dict[str, dict[Record, Quantity]]:
+        """The entries of the quantities, by key: single numbers, or series `along` a dimension."""
+        panels: dict[str, dict[Record, Quantity]] = {}
+        for fits in self.quantities:
+            first = next(iter(fits.values()))
+            for record, quantity in fits.items():
+                if (size := quantity.size // quantity.values.sizes.get(along, 1)) > MOST_PANELS:
+                    dims = quoted(dim for dim in quantity.dims if dim != along)
+                    raise NotApplicable(f"`{quantity.key}` would need {size:,} panels; --select labels of {dims}")
+                for entry in quantity.entries(along):
+                    panels.setdefault(first.spelling + entry.key.removeprefix(entry.spelling), {})[record] = entry
+        if not panels:
+            raise NotApplicable("the quantity is absent at these labels")
+        return panels
+
+    def units(self, record: Record, name: str, labels: Mapping[Hashable, Label] | None = None) -> str:
+        return typeset_units(self._units[record].of(name, labels))
+
+    def given_label(self, *keys: str) -> str:
+        return next((self._labels[key] for key in keys if key in self._labels), "")
+
+    def wording(self, fits: Mapping[Record, Quantity], with_labels: bool = True, of_models: bool = False) -> Wording:
+        """With units if the fits that know them agree, and the data's name for it if all do."""
+        record, quantity = next(iter(fits.items()))
+        units = {self.units(each, own.variable, own.picked) for each, own in fits.items()} - {""}
+        if len(units) > 1:
+            message = f"the fits have `{quantity.key}` in different units: {quoted(sorted(units))}"
+            raise fault(message, fix="if these are one unit, name it with --units")
+        unit, at = "".join(units), f" [{quantity.labels}]" * bool(with_labels and quantity.picked)
+        in_units = f" ({literal(unit)})" * bool(unit)
+        sources = {(found := model_values(each, own.variable)) and found.source for each, own in fits.items()}
+        source = (sources.pop() or "") if len(sources) == 1 else ""
+        if given := self.given_label(quantity.key) or self.given_label(quantity.spelling, source):
+            at *= not self.given_label(quantity.key) or not quantity.picked
+            return Wording(given + at, literal(given + at) + in_units, unit)
+        if of_models and source:
+            return Wording(source + at, literal(source + at) + in_units, unit)
+        stem = names.split(quantity.spelling, record.model.indices)[0]
+        words = [source] * bool(source and source.casefold() != stem.casefold()) + [quantity.description]
+        about = ": ".join(filter(None, words))
+        lead = f"{literal(about if words[:-1] else capitalised(about))}, " * bool(about)
+        axis = lead + symbol(record.model, quantity.spelling) + literal(at) + in_units
+        return Wording(quantity.spelling + at + f" ({about})" * bool(about), axis, unit)
+
+    def _find(self, record: Record, wanted: str) -> Quantity:
+        """By name, or by a key of the summary such as `eta_p[nitrogen]`."""
+        offered = [*record.reported, *(name for name, x in record.model.variables.items() if not x.is_hidden)]
+        spelt = {names.canonical(name): name for name in offered}
+        spelt |= {names.canonical(each.key): name for name, each in record.reported.items()}
+        name, labels = names.canonical(wanted), []
+        if name not in spelt and (keyed := re.fullmatch(r"(\w+)\[(.+)\]", wanted)):
+            name, labels = names.canonical(keyed[1]), [label.strip() for label in keyed[2].split(",")]
+        whose = f"`{record.name}`" if len(self.records) > 1 else "the result"
+        if name not in spelt or not (quantity := record.quantity(spelt[name])):
+            others = (each for each in offered if each != spelt.get(name))
+            raise fault(f"{whose} has no `{wanted}`", fix=suggest(wanted, others, "it has"))
+        labels = [",".join(labels)] if labels and len(quantity.dims) == 1 else labels
+        if labels and len(labels) != len(quantity.dims):
+            raise fault(f"`{wanted}` needs one label for each of its dimensions: {quoted(quantity.dims) or 'none'}")
+        return self.selected(quantity.at(dict(zip(quantity.dims, labels, strict=False))))
+
+    def _dimension(self, wanted: str) -> Hashable:
+        dims = {x.casefold(): x for each in self.records for letter in each.model.indices for x in each.dims(letter)}
+        if wanted.casefold() not in dims:
+            raise fault(f"the result has no dimension `{wanted}`", fix=suggest(wanted, dims.values(), "it has"))
+        return dims[wanted.casefold()]
+
+    def _by_name(self, given: ByName) -> dict[str, str]:
+        texts = {"": given} if isinstance(given, str) else dict(given or {})
+        variables = [variable for record in self.records for variable in record.model.variables.values()]
+        offered = [*(x.name for x in variables), *(origin.variable for x in variables for origin in x.origins)]
+        offered += [each.spelling for record in self.records for each in record.reported.values()]
+        for name in texts.keys() - {"", *offered}:
+            raise fault(f"neither the spec nor its data have a `{name}`", fix=suggest(name, offered, "they have"))
+        if "" not in texts:
+            return texts
+        shown = (name for each in self.quantities[0].values() for name in (each.spelling, each.variable))
+        return dict.fromkeys(shown, texts.pop("")) | texts
+
+
+def _opened(results: Results) -> dict[str, Found]:
+    """By name: the one given, else that of the file, else that of the spec."""
+    given = list(results.values()) if isinstance(results, Mapping) else results
+    items: list = list(given) if isinstance(given, list | tuple) else [given]
+    if not items or not all(isinstance(item, Item) for item in items):
+        raise fault("a figure is of results, or of the files that hold them", fix="pass what `fit` returns")
+    found = [open_result(item) if isinstance(item, str | os.PathLike) else item for item in items]
+    if isinstance(results, Mapping):
+        return dict(zip(map(str, results), found, strict=True))
+    called = [_name(item) for item in items]
+    return {
+        name if called.count(name) == 1 else f"{name} ({place})": each
+        for place, (name, each) in enumerate(zip(called, found, strict=True), 1)
+    }
+
+
+def _name(item: Item) -> str:
+    if isinstance(item, Comparison):
+        return "comparison"
+    result = item.result if isinstance(item, Sensitivity) else item
+    return Path(result.attrs["spec_name"] if isinstance(result, Result) else result).stem.strip("<>")
+
+
+def _fits(found: Mapping[str, Found]) -> dict[str, Result]:
+    fits: dict[str, Result] = {}
+    for name, each in found.items():
+        if isinstance(each, Comparison):
+            fits |= {f"{name}: " * (len(found) > 1) + own: result for own, result in each.results.items()}
+        else:
+            fits[name] = each.result if isinstance(each, Sensitivity) else each
+    return fits
+
+
+def _one_or_list(labels: Label | Sequence[Label]) -> Label | list[Label]:
+    if isinstance(labels, str) or not isinstance(labels, Sequence):
+        return labels
+    return labels[0] if len(labels) == 1 else list(dict.fromkeys(labels))

@@ -1,0 +1,34 @@
+"""The dimension along which a quantity is a series."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import xarray as xr
+
+from interp.render.figures.centres import is_per_model
+from interp.render.figures.record import Quantity, Record
+
+_NAMES_OF_TIME = re.compile("year|time|date|month|day|decade", re.IGNORECASE)
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
+
+
+def time_dimension(record: Record, quantity: Quantity) -> Hashable:
+    """A dimension of numbers or dates, other than the models. Among several, the one that is named as a time."""
+    labels = (x for x in record.model.indices if is_per_model(record.model, (record.model.indices.parent(x) or x,)))
+    of_models = {dim for letter in labels for dim in record.dims(letter)}
+    ordered = [x for x in quantity.dims if x not in of_models and quantity.values.sizes[x] > 2]
+    ordered = [x for x in ordered if times(quantity.values, x).dtype.kind in "iufM"]
+    named = [dim for dim in ordered if _NAMES_OF_TIME.search(str(dim))] or ordered
+    return named[0] if len(named) == 1 else None
+
+
+def times(array: xr.DataArray, dim: Hashable) -> np.ndarray:
+    labels = array[dim].values
+    if labels.dtype.kind in "iuf" or not all(_DATE.fullmatch(str(label)) for label in labels):
+        return labels
+    # A model's calendar may have a 30 February, which falls here in early March.
+    months = np.array([label[:7] for label in labels], "datetime64[M]")
+    return months + np.array([int(label[8:] or 1) - 1 for label in labels], "timedelta64[D]")

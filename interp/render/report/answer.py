@@ -1,0 +1,64 @@
+"""A fit's answer in plain words."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from interp.render.figures.counterparts import model_points
+from interp.render.figures.lettering import minus
+from interp.render.figures.record import Quantity, Record
+from interp.render.figures.subject import Subject
+from interp.render.figures.times import time_dimension, times
+from interp.render.table import rounded
+from interp.results.statistics import USUAL_QUANTILES
+from interp.wording import count
+
+MOST_SPELT_OUT = 6
+"""A quantity with more entries is summed up in one sentence."""
+
+
+def answer(subject: Subject, record: Record, quantity: Quantity) -> list[str]:
+    """One paragraph for each entry. A series is given at its end."""
+    if time := time_dimension(record, quantity):
+        quantity = quantity.at({time: quantity.values[time].values[np.argmax(times(quantity.values, time))].item()})
+    if quantity.size > MOST_SPELT_OUT:
+        return [_overview(subject, record, quantity)]
+    return [_in_full(subject, record, entry) for entry in quantity.entries()]
+
+
+def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
+    wording = subject.wording({record: entry})
+    figures = entry.marginal.quantiles(USUAL_QUANTILES)
+    precision = (figures[3] - figures[1]) / 2 or abs(figures[2]) / 10
+    q05, q17, q50, q83, q95 = (_said(each, precision, wording.units) for each in figures)
+    words = [
+        f"{wording.plain} has a median of {q50}.",
+        f"It is likely (17–83%) to lie between {q17} and {q83}, and very likely (5–95%) between {q05} and {q95}.",
+    ]
+    if figures[0] == figures[4]:
+        words = [f"{wording.plain} is {q50}."]
+    elif entry.weights is not None:
+        words.append("These are exact ranges of the models' values under their weights.")
+    if entry.key in record.result.diagnostics["heavy_tails"]:
+        words.append("Its tails are heavy, so quote these figures and not its mean or standard deviation.")
+    if (found := model_points(record, entry)) and not found[1].is_fitted and len(points := found[0].values) > 1:
+        least, most = (_said(end, precision, wording.units) for end in (points.min(), points.max()))
+        words.append(f"The {count(len(points), 'model')} themselves range from {least} to {most}.")
+    return " ".join(words)
+
+
+def _overview(subject: Subject, record: Record, quantity: Quantity) -> str:
+    wording, medians = subject.wording({record: quantity}), quantity.marginal.quantiles([0.5])[0]
+    if np.isnan(medians).all():
+        return f"{wording.plain} is absent."
+    ends = []
+    for place in (np.unravel_index(find(medians), medians.shape) for find in (np.nanargmin, np.nanargmax)):
+        labels = ", ".join(str(quantity.values[dim].values[at]) for dim, at in zip(quantity.dims, place, strict=True))
+        ends.append(f"{_said(medians[place], np.nanmax(medians) - np.nanmin(medians), wording.units)} ({labels})")
+    what = "They range" if len(quantity.values) == 1 else "Their medians range"
+    return f"{wording.plain} has {count(int(np.sum(~np.isnan(medians))), 'value')}. {what} from {' to '.join(ends)}."
+
+
+def _said(value: float, spread: float, units: str) -> str:
+    """Prose has one digit less than a table."""
+    return f"{minus(rounded(float(value), 10 * spread))} {units}".strip()
