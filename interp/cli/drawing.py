@@ -40,8 +40,7 @@ def draw(spec: str, data: DataFiles, settings: Settings, as_json: bool, out: str
         print_json({"svg": diagram.to_svg()})
     elif out is None:
         click.echo(diagram.to_svg(), nl=False)
-    for message in diagram.warnings:
-        note(f"warning: {message}")
+    _warn(diagram.warnings)
 
 
 @interp.command()
@@ -64,3 +63,9 @@ def latex(
         print_json({"latex": str(equations)})
     elif out is None:
         click.echo(equations, nl=False)
+    _warn(equations.warnings)
+
+
+def _warn(messages: list[str]) -> None:
+    for message in messages:
+        note(f"warning: {message}")

@@ -15,6 +15,8 @@ from interp.render.diagram.options import DrawOptions
 from interp.render.diagram.picture import picture, svg
 from interp.render.diagram.style import SMALL_TYPE
 from interp.render.diagram.tikz import tikz
+from interp.render.equations.legible import lost_characters
+from interp.render.equations.linear import plain
 from interp.render.equations.written import Written
 
 SMALLEST_TYPE = 5
@@ -38,7 +40,8 @@ class Diagram:
     def warnings(self) -> list[str]:
         size = SMALL_TYPE * self.layout.scale
         advice = f"to fit the column, the smallest type shrank to {size:.1f} points: show less, or use a wider column"
-        return [advice] * (size < SMALLEST_TYPE)
+        shown = [*(x for node in self._graph.nodes.values() for x in node.notes), *(x for x, _ in self.layout.labels)]
+        return [advice] * (size < SMALLEST_TYPE) + lost_characters(map(plain, shown))
 
     def to_svg(self) -> str:
         """An `<svg>` element that needs no font, script or network."""

@@ -22,19 +22,16 @@ def dot(graph: Graph, options: DrawOptions) -> str:
     size = {"size": f"{options.room / 72:.2f},100"} if options.width else {}
     whole = graphviz.Digraph(
         comment=one_line(graph.title),
-        graph_attr={**font, **size, "labelloc": "b", "labeljust": "r", "ranksep": "0.35"},
+        graph_attr={**font, **size, "labelloc": "b", "labeljust": "r", "ranksep": "0.5", "newrank": "true"},
         node_attr={**font, "width": "0.45", "height": "0.45", "margin": "0.06,0.04"},
         edge_attr={"arrowsize": "0.6", "penwidth": str(style.LINE)},
     )
-    names = {name: name if name.isidentifier() else f"assessment {place}" for place, name in enumerate(graph.nodes)}
-    _fill(whole, {names[name]: node for name, node in graph.nodes.items()}, list(enumerate(plates)))
-    whole.edges((names[a], names[b]) for a, b in graph.edges)
+    _fill(whole, graph.nodes, list(enumerate(plates)))
+    whole.edges((graph.nodes[a].identifier, graph.nodes[b].identifier) for a, b in graph.edges)
     if graph.legend:
-        with whole.subgraph(name="cluster_legend", graph_attr={"label": "", "style": "invis"}) as legend:
+        with whole.subgraph(graph_attr={"rank": "sink"}) as legend:
             for place, (name, look) in enumerate(graph.legend.items()):
                 legend.node(f"legend {place}", f"<{graphviz_text(name)}>", **_paint(look, is_tall=False))
-            for place in range(1, len(graph.legend)):
-                legend.edge(f"legend {place - 1}", f"legend {place}", style="invis")
     return str(whole.source)
 
 
@@ -45,14 +42,21 @@ def _fill(parent: graphviz.Digraph, nodes: dict[str, Node], plates: list[tuple[i
         cluster = graphviz.Digraph(
             f"cluster_{number}", graph_attr={"label": f"<{graphviz_markup(outer.label)}>", **paint}
         )
-        inside = {name: node for name, node in nodes.items() if node.name in outer.members}
+        inside = {name: node for name, node in nodes.items() if name in outer.members}
         _fill(cluster, inside, [each for each in rest if each[1].members <= outer.members])
         parent.subgraph(cluster)
         nodes = {name: node for name, node in nodes.items() if name not in inside}
         plates = [each for each in rest if not each[1].members <= outer.members]
-    for name, node in nodes.items():
-        notes = (f'<BR/><FONT POINT-SIZE="{style.SMALL_TYPE + 1}">{graphviz_markup(x)}</FONT>' for x in node.notes)
-        parent.node(name, f"<{graphviz_markup(node.symbol)}{''.join(notes)}>", **_paint(node.look, bool(node.notes)))
+    for node in nodes.values():
+        parent.node(node.identifier, f"<{_caption(node)}>", **_paint(node.look, bool(node.notes)))
+
+
+def _caption(node: Node) -> str:
+    """A table, because after a plain line break Graphviz prints over the subscripts."""
+    symbol = graphviz_markup(node.symbol)
+    notes = [f'<FONT POINT-SIZE="{style.SMALL_TYPE + 1}">{graphviz_markup(note)}</FONT>' for note in node.notes]
+    rows = "".join(f"<TR><TD>{line}</TD></TR>" for line in (symbol, *notes))
+    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="2">{rows}</TABLE>' if notes else symbol
 
 
 def _paint(look: Look, is_tall: bool) -> dict[str, str]:

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 import networkx as nx
 
 from interp.model.indices import Index, Indices
+from interp.model.names import canonical
 from interp.render.diagram.options import DrawOptions
 from interp.render.diagram.style import LOOKS, Look, as_included, as_target
-from interp.render.equations.content import MEMBER_OF, labels_of, line_of
-from interp.render.equations.formula import DRAWN_FROM, SPACE, Fenced, Formula, length, row
+from interp.render.equations.content import LONGEST_DEFINITION, MEMBER_OF, Line, labels_of, line_of
+from interp.render.equations.formula import DRAWN_FROM, ELLIPSIS, SPACE, Fenced, Formula, Row, length, row
 from interp.render.equations.legible import one_line
 from interp.render.equations.symbols import label, letter
 from interp.render.equations.written import Quantity, Role, Written
 from interp.syntax import tree
 
-LONGEST_DEFINITION = 30
-LONGEST_LIST = 16
+LONGEST_DISTRIBUTION, LONGEST_LIST = 60, 16
 DESCRIPTION_WIDTH, DESCRIPTION_LINES = 18, 6
 
 
@@ -32,6 +32,11 @@ class Node:
     """Lines of small type under the symbol."""
     letters: tuple[str, ...] = ()
     description: str = ""
+
+    @property
+    def identifier(self) -> str:
+        """For TikZ and DOT, which take neither Greek letters nor every sign in a name."""
+        return canonical(self.name)
 
 
 @dataclass(frozen=True)
@@ -63,12 +68,11 @@ def build_graph(written: Written, options: DrawOptions, sizes: Mapping[str, int]
     arrows.add_nodes_from(nodes)
     for name, each in written.quantities.items():
         arrows.add_edges_from((parent, name) for x in (each.data, each.relation) for parent in written.read_by(x))
-    for statement in written.statements:
-        if isinstance(statement, tree.Assess):
-            node = builder.assessment(statement)
-            nodes[node.name] = node
-            parents = [written.name_of(statement.name), *written.read_by(statement)]
-            arrows.add_edges_from((parent, node.name) for parent in parents)
+    for number, statement in enumerate((x for x in written.statements if isinstance(x, tree.Assess)), 1):
+        name = f"assessment {number}"
+        nodes[name] = builder.assessment(statement, name)
+        parents = [written.name_of(statement.name), *written.read_by(statement)]
+        arrows.add_edges_from((parent, name) for parent in parents)
     if options.hide_definitions:
         for name, each in written.quantities.items():
             if _is_definition(each, written) and not each.is_target and arrows.out_degree(name):
@@ -104,12 +108,12 @@ class _Builder:
             quantity.description,
         )
 
-    def assessment(self, statement: tree.Assess) -> Node:
+    def assessment(self, statement: tree.Assess, name: str) -> Node:
         """Outside evidence acts as an observation does, so it is drawn as one."""
         evidence = next(each for each in self._written.model.evidence if each.span == statement.span)
         look = self._marked(LOOKS[Role.OBSERVED], self._written.included_from(statement))
         notes = self._notes(statement, statement.description)
-        return Node(evidence.name, look, label("assessment"), notes, evidence.letters, statement.description)
+        return Node(name, look, label("assessment"), notes, evidence.letters, statement.description)
 
     def legend(self, nodes: dict[str, Node]) -> dict[str, Look]:
         greyscale, found = self._options.greyscale, {}
@@ -131,8 +135,14 @@ class _Builder:
     def _notes(self, statement: tree.Statement | None, description: str) -> tuple[Formula, ...]:
         notes: list[Formula] = []
         line = line_of(statement, self._written) if statement and self._options.distributions else None
-        if line and (line.relation == DRAWN_FROM or length(line.right) <= LONGEST_DEFINITION):
-            notes.append(row(line.relation, line.right))
+        # An assessment's node has no symbol to say what is assessed.
+        left = [line.left] if line and isinstance(statement, tree.Assess) else []
+        match line:
+            case Line(relation=relation, right=Row([family, _]) as right) if relation == DRAWN_FROM:
+                is_long = length(right) > LONGEST_DISTRIBUTION
+                notes.append(row(*left, relation, row(family, Fenced(ELLIPSIS)) if is_long else right))
+            case Line(relation=relation, right=right) if length(right) <= LONGEST_DEFINITION:
+                notes.append(row(relation, right))
         if self._options.descriptions:
             wrapped = textwrap.wrap(
                 one_line(description), DESCRIPTION_WIDTH, max_lines=DESCRIPTION_LINES, placeholder="…"

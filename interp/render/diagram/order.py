@@ -42,7 +42,7 @@ class Orders:
         self._chance = chance
         self._edges = graph.edges
         self._plates = [(plate.members, _outsiders(plate, graph, rows)) for plate in graph.plates]
-        self._pairs = []
+        self._pairs: list[tuple] = []
         for one, other in itertools.combinations(graph.edges, 2):
             (a, b), (c, d) = (sorted(edge, key=rows.__getitem__) for edge in (one, other))
             top, bottom = max(rows[a], rows[c]), min(rows[b], rows[d])

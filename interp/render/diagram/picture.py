@@ -14,10 +14,13 @@ from interp.render.equations.legible import one_line
 from interp.render.equations.linear import plain
 
 PIXELS_PER_INCH = 600
+MOST_PIXELS = 10_000
+"""Along one side."""
 
 
 def picture(layout: Layout, form: Literal["svg", "pdf", "png"]) -> bytes:
-    made = compiler(_page(layout)).compile(format=form, ppi=PIXELS_PER_INCH, pdf_tags=False)
+    inches = max(layout.page.width, layout.page.height) * layout.scale / 72
+    made = compiler(_page(layout)).compile(format=form, ppi=min(PIXELS_PER_INCH, MOST_PIXELS / inches), pdf_tags=False)
     assert isinstance(made, bytes)
     return made
 

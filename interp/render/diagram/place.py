@@ -11,7 +11,7 @@ from kiwisolver import Expression, Variable
 from interp.render.diagram.geometry import Box, Point
 from interp.render.diagram.graph import Graph
 from interp.render.diagram.labels import LABEL_HEIGHT, LABEL_MARGIN, place_labels
-from interp.render.diagram.programme import Programme
+from interp.render.diagram.programme import Programme, value
 from interp.render.diagram.rows import Rows, span
 
 NODE_GAP, ROW_GAP = 12, 17
@@ -20,6 +20,8 @@ PADDING = 7
 SHORTEST_ARROW, NEARLY_UPRIGHT = 18, 9
 CLEARANCE = 5
 """Between an arrow and a node that it passes."""
+MOST_SIDESTEPS = 15
+"""Each slows the solver. In a denser diagram, the remaining arrows bend instead."""
 
 Sides = list[tuple[Variable, Variable]]
 """The left and right of each plate."""
@@ -64,11 +66,11 @@ class Placer:
         self._snap(programme, x)
         self._clear_labels(programme, x, sides)
         nodes = {
-            name: Box.at(Point(x[name].value(), self._y[self._rows[name]]), (box.width, box.height), box.radius)
+            name: Box.at(Point(value(x[name]), self._y[self._rows[name]]), (box.width, box.height), box.radius)
             for name, box in self._shapes.items()
         }
         heights = zip(sides, self._tops, self._bottoms, strict=True)
-        plates = [Box(left.value(), top, right.value(), bottom) for (left, right), top, bottom in heights]
+        plates = [Box(value(left), top, value(right), bottom) for (left, right), top, bottom in heights]
         return Placement(nodes, plates, place_labels(plates, self._label_widths, nodes, self._graph.edges))
 
     def _heights(self) -> tuple[list[float], list[float], list[float]]:
@@ -137,29 +139,31 @@ class Placer:
             children = [x[b] for a, b in self._graph.edges if a == name]
             for others in (parents, children):
                 if len(others) > 1:
-                    programme.prefer(sum(others) / len(others) == x[name], 0.6)
+                    programme.prefer(sum(others[1:], others[0] + 0) / len(others) == x[name], 0.6)
 
     def _clear_arrows(self, programme: Programme, x: dict[str, Variable]) -> None:
         """A node steps aside from an arrow that crosses its row."""
         rows = self._rows
         passed = [(a, b, name) for a, b in self._graph.edges for name in x if rows[a] < rows[name] < rows[b]]
-        for _ in range(2):
-            for a, b, name in passed:
-                box = self._shapes[name]
-                # It should miss a plate that it has no business in, not run along the edge.
-                foreign = sum(name in each.members and each.members.isdisjoint((a, b)) for each in self._graph.plates)
-                reach, half = box.width / 2 + CLEARANCE + foreign * PADDING, box.height / 2 - 0.55 * box.radius
-                offsets = [x[name] - self._arrow_at(self._y[rows[name]] + dy, a, b, x) for dy in (-half, half)]
-                low, high = sorted(offset.value() for offset in offsets)
-                if low < reach - 0.1 and high > 0.1 - reach:
-                    for offset in offsets:
-                        programme.prefer(offset >= reach if low + high >= 0 else offset <= -reach, 3)
-                    programme.solve()
+        steps = 0
+        for a, b, name in passed * 2:
+            box = self._shapes[name]
+            # It should miss a plate that it has no business in, not run along the edge.
+            foreign = sum(name in each.members and each.members.isdisjoint((a, b)) for each in self._graph.plates)
+            reach, half = box.width / 2 + CLEARANCE + foreign * PADDING, box.height / 2 - 0.55 * box.radius
+            offsets = [x[name] - self._arrow_at(self._y[rows[name]] + dy, a, b, x) for dy in (-half, half)]
+            low, high = sorted(value(offset) for offset in offsets)
+            if low < reach - 0.1 and high > 0.1 - reach:
+                for offset in offsets:
+                    programme.prefer(offset >= reach if low + high >= 0 else offset <= -reach, 3)
+                programme.solve()
+                if (steps := steps + 1) == MOST_SIDESTEPS:
+                    return
 
     def _snap(self, programme: Programme, x: dict[str, Variable]) -> None:
         """An arrow that is nearly upright looks like a slip, and so does a stub between neighbours."""
         for a, b in self._graph.edges:
-            apart = x[a].value() - x[b].value()
+            apart = value(x[a]) - value(x[b])
             if self._rows[a] == self._rows[b]:
                 least = (self._shapes[a].width + self._shapes[b].width) / 2 + SHORTEST_ARROW
                 programme.prefer(x[a] - x[b] >= least if apart > 0 else x[b] - x[a] >= least, 5)
@@ -179,11 +183,11 @@ class Placer:
             ]
             for other, top, bottom in zip(sides, self._tops, self._bottoms, strict=True):
                 lines += [side + 0 for side in other if top < foot < bottom]
-            inside = [line for line in lines if left.value() < line.value() < right.value()]
+            inside = [line for line in lines if value(left) < value(line) < value(right)]
             if inside:
                 needed = self._label_widths[place] + 2 * LABEL_MARGIN
                 choices = [right - line - needed for line in inside], [line - left - needed for line in inside]
-                for spare in max(choices, key=lambda spares: round(min(each.value() for each in spares))):
+                for spare in max(choices, key=lambda spares: round(min(value(each) for each in spares))):
                     programme.prefer(spare >= 0, 5)
                 programme.solve()
 

@@ -1,14 +1,20 @@
-"""A linear programme, stated as what is required and what is preferred."""
+"""A linear programme, stated as what is required and what is preferred.
 
-from kiwisolver import Constraint, Solver, Variable
+The solver's rounding errors differ from run to run. Unequal costs and rounded values keep them out of the diagram.
+"""
+
+import random
+
+from kiwisolver import Constraint, Expression, Solver, Variable
 
 
 class Programme:
     def __init__(self) -> None:
         self._solver = Solver()
+        self._tie_breaker = random.Random(0)
 
     def variable(self) -> Variable:
-        """Never negative. Meeting the variables one at a time also makes the solver break ties alike in every run."""
+        """It is never negative."""
         variable = Variable()
         self.require(variable >= 0)
         return variable
@@ -19,7 +25,11 @@ class Programme:
 
     def prefer(self, constraint: Constraint, cost: float) -> None:
         """The cost is that of missing it by 1."""
-        self._solver.addConstraint(constraint | cost)
+        self._solver.addConstraint(constraint | cost * (1 + self._tie_breaker.random() / 100))
 
     def solve(self) -> None:
         self._solver.updateVariables()
+
+
+def value(solved: Variable | Expression) -> float:
+    return round(solved.value(), 6)

@@ -16,8 +16,8 @@ from interp.render.diagram.rows import Rows, nudged
 
 # The effort is counted, not timed, so that every machine draws the same diagram.
 FRESH_STARTS = 10
-MOST_CHANGES = 60
-CHANGES_TIMES_NODES = 750
+EFFORT = 750
+"""Shared among the nodes: a larger diagram takes longer to place, so it gets fewer tries."""
 
 # What each flaw costs, in points of arrow.
 CROSSING, BLOCKED_ARROW, TOO_WIDE = 35, 120, 6
@@ -44,10 +44,14 @@ def tidy_placement(graph: Graph, rows: Rows, order: list[str], measures: Measure
         cost = sum(flaws.values()) / 2 + bulk + excess
         return _Attempt(rows, order, placement, flaws, cost)
 
+    tries = min(4 * size, EFFORT // size, 40 * EFFORT // len(graph.edges) ** 2) if graph.edges else 0
     orders = Orders(graph, rows, chance)
-    fresh = [order := orders.annealed(order, steps=10 * size, heat=1) or order for _ in range(FRESH_STARTS)]
-    best = min((attempt(rows, each) for each in fresh), key=lambda each: each.cost)
-    for _ in range(min(MOST_CHANGES, 4 * size, CHANGES_TIMES_NODES // size) if graph.edges else 0):
+    fresh = []
+    for _ in range(min(FRESH_STARTS, tries + 1)):
+        order = orders.annealed(order, steps=10 * size, heat=1) or order
+        fresh.append(attempt(rows, order))
+    best = min(fresh, key=lambda each: each.cost)
+    for _ in range(tries):
         (name,) = chance.choices(list(best.flaws), [cost**2 for cost in best.flaws.values()])
         rows = nudged(best.rows, name, chance.choice([-1, 0, 1]), graph)
         orders = Orders(graph, rows, chance)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from interp.model.names import canonical
 from interp.render.diagram import style
 from interp.render.diagram.geometry import Box, Point, bends
 from interp.render.diagram.graph import Node
@@ -12,7 +11,8 @@ from interp.render.equations.formula import Atom, Formula
 from interp.render.equations.latex import latex, latex_text
 from interp.render.equations.legible import legible
 
-_SMALL = rf"\fontsize{{{style.SMALL_TYPE}}}{{9}}\selectfont"
+# LaTeX's own 8-point type is wider than the type that was measured, which is the 10-point design shrunk.
+_SHRINK = style.SMALL_TYPE / style.LARGE_TYPE
 
 
 def tikz(layout: Layout, fragment: bool) -> str:
@@ -26,8 +26,8 @@ def tikz(layout: Layout, fragment: bool) -> str:
             r"\documentclass{article}",
             rf"\usepackage[paperwidth={width:.2f}bp, paperheight={height + 0.1:.2f}bp, margin=0pt]{{geometry}}",
             r"\usepackage{amsmath,tikz}",
+            r"\setlength{\parindent}{0pt}",
             r"\begin{document}",
-            r"\noindent",
             picture + r"\end{document}",
             "",
         ]
@@ -36,10 +36,7 @@ def tikz(layout: Layout, fragment: bool) -> str:
 
 def _picture(layout: Layout) -> str:
     page = layout.page
-    names = {
-        node.name: canonical(node.name) if node.name.isidentifier() else f"assessment {place}"
-        for place, (node, _) in enumerate(layout.nodes)
-    }
+    names = {node.name: node.identifier for node, _ in layout.nodes}
 
     def at(point: Point) -> str:
         return f"({point.real - page.left:.1f}, {page.bottom - point.imag:.1f})"
@@ -63,12 +60,12 @@ def _picture(layout: Layout) -> str:
         rf"every node/.style={{inner sep=0, align=center, font=\fontsize{{{style.LARGE_TYPE}}}{{9}}\selectfont}}",
         "size/.style 2 args={minimum width=#1bp, minimum height=#2bp}",
         f"plate/.style={{draw={_colour(style.PLATE_INK)}, rounded corners={style.PLATE_RADIUS}bp}}",
-        "arrow/.style={-{Stealth[length=5.4bp, width=4bp]}, shorten >=0.3bp}",
-        f"caption/.style={{font={_SMALL}, text height=5.6bp, text depth=1.6bp}}",
+        "arrow/.style={-latex, shorten >=0.3bp}",
+        f"caption/.style={{scale={_SHRINK}, text height=7bp, text depth=2bp}}",
         *(f"{look.name}/.style={{{_paint(look)}}}" for look in looks),
     ]
     heading = [f"% {legible(layout.title)}"] * bool(layout.title)
-    opening = [*heading, r"\usetikzlibrary{arrows.meta}%", r"\begin{tikzpicture}["]
+    opening = [*heading, r"\begin{tikzpicture}["]
     lines = [*opening, *(f"    {x}," for x in settings), "  ]", *(f"  {x}" for x in body), r"\end{tikzpicture}", ""]
     return "\n".join(lines)
 
@@ -89,11 +86,15 @@ def _paint(look: Look) -> str:
 
 
 def _colour(code: str) -> str:
-    return "{{rgb,255:red,{};green,{};blue,{}}}".format(*bytes.fromhex(code))
+    red, green, blue = bytes.fromhex(code)
+    if red == green == blue:
+        return f"black!{100 - red / 2.55:.0f}"
+    return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
 
 
 def _caption(node: Node) -> str:
-    return r" \\ ".join([_typeset(node.symbol), *(f"{{{_SMALL} {_typeset(note)}}}" for note in node.notes)])
+    notes = r" \\ ".join(rf"\scalebox{{{_SHRINK}}}{{{_typeset(note)}}}" for note in node.notes)
+    return _typeset(node.symbol) + rf" \\[1pt] {notes}" * bool(notes)
 
 
 def _typeset(formula: Formula) -> str:

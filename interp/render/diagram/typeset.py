@@ -71,7 +71,7 @@ def _math(formula: Formula) -> str:
             fixed = "" if is_tall(body) else ", size: #1em"
             return f"lr({_escaped(fences[0])} {_math(body)} {_escaped(fences[1])}{fixed})"
         case Cases(rows):
-            return f"cases({', '.join(f'{_math(value)} quad & {_math(test)}' for value, test in rows)})"
+            return f"cases({', '.join(f'inline({_math(value)}) quad & inline({_math(test)})' for value, test in rows)})"
 
 
 def _escaped(character: str) -> str:

@@ -12,6 +12,8 @@ from interp.render.equations.written import Quantity, Role, Written
 from interp.syntax import tree
 
 MEMBER_OF = Atom("sign", "∈", r"\in")
+LONGEST_DEFINITION = 30
+"""In characters. A longer one is shown among the equations only."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,14 @@ class Entry:
     symbol: Formula
     role: str
     given: Formula | str
-    """Its prior, its value or where it is read from."""
+    """Its prior, its value, its definition or where it is read from."""
     description: str
 
 
 def lines(written: Written) -> list[Line]:
-    found = (line_of(statement, written) for statement in written.statements)
+    """In the author's order, with what is not part of the model itself at the end."""
+    ordered = sorted(written.statements, key=lambda each: isinstance(each, tree.Keep | tree.Analog))
+    found = (line_of(statement, written) for statement in ordered)
     return list(filter(None, found))
 
 
@@ -43,7 +47,8 @@ def line_of(statement: tree.Statement, written: Written) -> Line | None:
     left = of(statement.name)
     match statement:
         case tree.Define(value=value, start=start):
-            return Line(left, f.EQUALS, of(value), start and row(label("iterated from"), f.SPACE, of(start)))
+            remark = row(label("iterated from"), f.SPACE, of(start)) if start else None
+            return Line(left, f.EQUALS, of(value), remark)
         case tree.GiveData(value=value) if written.read_by(statement):
             return Line(left, f.EQUALS, of(value))
         case tree.Distribute():
@@ -77,8 +82,9 @@ def _given(quantity: Quantity, written: Written) -> Formula | str:
             return "from " + ", ".join(origins)
         case tree.Distribute(distribution=distribution):
             return written.notation.of(distribution)
-        case tree.Define(value=value) | tree.GiveData(value=value) as statement if not written.read_by(statement):
-            return written.notation.of(value)
+        case tree.Define(value=value) | tree.GiveData(value=value) as statement:
+            formula = written.notation.of(value)
+            return formula if f.length(formula) <= LONGEST_DEFINITION or not written.read_by(statement) else ""
     return ""
 
 

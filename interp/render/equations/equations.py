@@ -12,7 +12,8 @@ from interp.render.equations import content
 from interp.render.equations.content import Line
 from interp.render.equations.formula import MINUS, Atom, Formula, Row, length, row
 from interp.render.equations.latex import latex, latex_text
-from interp.render.equations.legible import one_line
+from interp.render.equations.legible import lost_characters, one_line
+from interp.render.equations.linear import plain
 from interp.render.equations.mathml import mathml
 from interp.render.equations.notation import NORMAL
 from interp.render.equations.written import Written
@@ -23,6 +24,7 @@ LONGEST_LINE = 60
 LONGEST_TABLE = 24
 """In rows: a `tabular` cannot break across pages."""
 
+_CONVENTION = "The second argument of {} is a variance or a covariance."
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath,array,booktabs}
@@ -52,18 +54,25 @@ class Equations:
     def __str__(self) -> str:
         parts = [self._aligned(), *self._tables()]
         if not self._fragment:
-            heading = [rf"\section*{{{latex_text(self._title)}}}"] * bool(self._title)
+            heading = [rf"\subsection*{{{latex_text(self._title)}}}"] * bool(self._title)
             parts = [_PREAMBLE, *heading, *parts, r"\end{document}"]
         return "\n\n".join(filter(None, parts)) + "\n"
 
     __repr__ = __str__
+
+    @property
+    def warnings(self) -> list[str]:
+        """About the LaTeX; HTML takes any character."""
+        formulas = (plain(line.right) for line in self._lines)
+        cells = (x.description + (x.given if isinstance(x.given, str) else "") for x in self._entries)
+        return lost_characters([self._title, *formulas, *cells])
 
     def to_html(self) -> str:
         """A piece of HTML with MathML, which needs no script and no network."""
         aligned = [
             [
                 mathml(line.left, display=True),
-                mathml(row(Row(()), *_continued(line)), display=True),
+                mathml(row(Atom("text", ""), line.relation, line.right), display=True),
                 f"({mathml(line.remark)})" if line.remark else "",
             ]
             for line in self._lines
@@ -103,32 +112,31 @@ class Equations:
         return [_latex_table(rows[start : start + LONGEST_TABLE]) for start in range(0, len(rows), LONGEST_TABLE)]
 
 
-_CONVENTION = "The second argument of {} is a variance or a covariance."
-
-
-def _continued(line: Line) -> list[Formula]:
-    return [line.relation, line.right]
-
-
 def _latex_line(line: Line) -> str:
-    pieces: list[list[Formula]] = [[]]
-    for part in line.right.parts if isinstance(line.right, Row) else [line.right]:
-        pieces += [[]] * (part in (MINUS, Atom("sign", "+")) and bool(pieces[-1]))
-        pieces[-1].append(part)
-    broken = [pieces[0]]
-    for piece in pieces[1:]:
-        if length(row(*broken[-1], *piece)) > LONGEST_LINE:
-            broken.append([])
-        broken[-1] += piece
-    right = " \\notag \\\\\n    &\\quad {} ".join(latex(row(*each)) for each in broken)
+    right = " \\notag \\\\\n    &\\quad {} ".join(map(latex, _broken(line.right)))
     remark = rf" \qquad ({latex(line.remark)})" if line.remark else ""
     return f"  {latex(line.left)} &{latex(line.relation)} {right}{remark}"
 
 
+def _broken(formula: Formula) -> list[Formula]:
+    """A long sum in several lines, each of which starts with its sign."""
+    terms: list[list[Formula]] = []
+    for part in formula.parts if isinstance(formula, Row) else [formula]:
+        if not terms or part in (MINUS, Atom("sign", "+")):
+            terms.append([])
+        terms[-1].append(part)
+    lines = terms[:1]
+    for term in terms[1:]:
+        if length(row(*lines[-1], *term)) > LONGEST_LINE:
+            lines.append([])
+        lines[-1] += term
+    return [row(*parts) for parts in lines]
+
+
 def _latex_table(rows: list[list[str]]) -> str:
-    wrapped = r">{\raggedright\arraybackslash}p{0.36\linewidth}"
+    wrapped = "".join(rf">{{\raggedright\arraybackslash}}p{{{share}\linewidth}}" for share in (0.3, 0.38))
     head, *body = ("  " + " & ".join(cells) + r" \\" for cells in (HEADINGS, *rows))
-    start = [r"\begin{center}", r"\renewcommand{\arraystretch}{1.2}", rf"\begin{{tabular}}{{ll{wrapped}{wrapped}}}"]
+    start = [r"\begin{center}", r"\renewcommand{\arraystretch}{1.2}", rf"\begin{{tabular}}{{ll{wrapped}}}"]
     end = [r"  \bottomrule", r"\end{tabular}", r"\end{center}"]
     return "\n".join([*start, r"  \toprule", head, r"  \midrule", *body, *end])
 

@@ -11,7 +11,9 @@ from interp.render.equations.legible import legible
 
 
 def latex_text(text: str) -> str:
-    return unicode_to_latex(legible(text))
+    """In LaTeX's default encoding a bar prints as a dash, and some pairs of signs merge into another."""
+    escaped = unicode_to_latex(legible(text)).replace("|", r"\ensuremath{|}")
+    return re.sub(r"(?<=-)(?=-)|(?<=[!?])(?=`)", "{}", escaped)
 
 
 def latex(formula: Formula) -> str:
@@ -43,5 +45,5 @@ def latex(formula: Formula) -> str:
 
 def _joined(*parts: str) -> str:
     """Spaced for whoever edits it."""
-    spaced = re.sub(r"(?<![(\[])\0(?![)\],(]|\\right)", " ", "\0".join(parts))
+    spaced = re.sub(r"(?<=[,;])\0|(?<![(\[])\0(?![)\],(]|\\right)", " ", "\0".join(parts))
     return spaced.replace("\0", "")

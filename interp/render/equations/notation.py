@@ -120,7 +120,7 @@ class Notation:
         mean = self.of(given.pop("mean"))
         match given.pop("sd", None):
             case None:
-                variance = self.of(given.pop("var", None) or given.pop("cov"))
+                variance = self.of(given.pop("var" if "var" in given else "cov"))
             case tree.Number(value=1):
                 variance = number(1)
             case tree.Call(function=tree.Name(spelling="sqrt"), arguments=[square]):
@@ -144,6 +144,8 @@ class Notation:
         if "where" in keywords:
             over = row(over, f.THIN, Atom("sign", ":"), f.THIN, self.of(keywords["where"]))
         sign = Scripted(f.BIG_SIGNS[name], over)
+        if body.binding == Binding.CASES:
+            return Term(row(sign, body.formula), Binding.CASES)
         return Term(row(sign, body.after_sign(Binding.PRODUCT).formula), Binding.PRODUCT, is_open=True)
 
 
@@ -183,11 +185,11 @@ def _product(left: Term, right: Term) -> Term:
     left = left.bracketed() if left.is_open else left.within(Binding.PRODUCT)
     right = right.after_sign(Binding.PRODUCT)
     before, after = _end(left.formula, -1), _end(right.formula, 0)
-    # Side by side, these would read as one number, a mixed number, or a function and its argument.
+    # Side by side, these would read as one number, a mixed number, a phrase, or a function and its argument.
     needs_dot = (
         _is_a(after, "number")
         or (_is_a(before, "number") and isinstance(after, Fraction))
-        or (_is_a(before, "word") and isinstance(after, Fenced))
+        or (_is_word(before) and (isinstance(after, Fenced) or _is_word(after)))
     )
     return Term(row(left.formula, _DOT if needs_dot else f.THIN, right.formula), Binding.PRODUCT, right.is_open)
 
@@ -208,3 +210,7 @@ def _end(formula: Formula, place: int) -> Formula:
 
 def _is_a(formula: Formula, kind: str) -> bool:
     return isinstance(formula, Atom) and formula.kind == kind
+
+
+def _is_word(formula: Formula) -> bool:
+    return _is_a(formula, "word") and formula not in GREEK.values()

@@ -36,7 +36,7 @@ class Symbols:
         stem, letters = names.split(spelling, self._indices)
         head, *tags = self._words(names.canonical(stem))
         picks = picks or {}
-        subscript: list[Formula] = [GREEK.get(tag) or Atom("word", tag) for tag in tags]
+        subscript: list[Formula] = [GREEK.get(tag) or Atom("number" if tag.isdigit() else "word", tag) for tag in tags]
         if picks:
             subscript += (row(letter(x), EQUALS, label(picks[x])) if x in picks else letter(x) for x in letters)
         elif letters:
