@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import html
 import io
 import math
 import re
@@ -144,6 +143,8 @@ def notebook_html(table: Table, warnings: Sequence[str], words: Mapping[str, lis
 
 
 def escaped(text: str) -> str:
+    import html
+
     return html.escape(printable(text))
 
 

@@ -20,7 +20,7 @@ from interp.data.labelled import Labeller
 from interp.data.sources import locate
 from interp.errors import InterpError
 from interp.infer.engine import Draws
-from interp.model.expressions import Reduce
+from interp.model.expressions import TRUE, Expr, Reduce
 from interp.model.functions import ENSEMBLE
 from interp.model.model import Node
 from interp.render import account
@@ -67,16 +67,19 @@ def predictive_groups(known: Known, prior: Draws | None, replicates: Groups) -> 
 def model_values_group(known: Known) -> dict[str, xr.Dataset]:
     """What each model gives for a real-world variable, where an `analog` or an `Ensemble` says so from data alone."""
     model, label, arrays = known.model, _labeller(known), {}
-    stated = {x.of.variable: x.value for x in model.analogs if x.of == model.variables[x.of.variable].whole}
+    stated: dict[str, tuple[Expr, ...]] = {
+        x.of.variable: (x.value, TRUE) for x in model.analogs if x.of == model.variables[x.of.variable].whole
+    }
     for name, variable in model.variables.items():
         if isinstance(pick := variable.definition, Reduce) and pick.reduction is ENSEMBLE:
-            stated[name] = pick.operands[0]
-    for name, value in stated.items():
-        if name in model.unknowns and model.is_known(value) and known.bound.sources:
+            stated[name] = pick.operands[:2]
+    for name, (value, where) in stated.items():
+        if name in model.unknowns and model.is_known(value) and model.is_known(where) and known.bound.sources:
             # A fit does not need its analogs, so one that these data cannot give is no fault.
             with contextlib.suppress(InterpError):
-                axes = known.axes_of(value)
-                arrays[name] = label(known.array(value, axes), axes).assign_attrs(indices="".join(axes))
+                axes = known.axes_of(value, where)
+                values = np.where(known.mask(where, axes), known.array(value, axes), np.nan)
+                arrays[name] = label(values, axes).assign_attrs(indices="".join(axes))
     return _datasets({"model_values": arrays})
 
 

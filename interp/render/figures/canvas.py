@@ -121,6 +121,8 @@ class Plot(Figure):
         columns = math.ceil(count / rows)
         self.set_size_inches(width, rows * (height + _LINE * (count > 1)))
         axes = [self.add_subplot(rows, columns, place + 1) for place in range(count)]
+        for ax in axes:
+            ax.locator_params(steps=[1, 2, 5, 10])
         for letter, ax in zip(string.ascii_lowercase, axes if count > 1 else [], strict=False):
             ax.set_title(f"({letter})")
             if share_y and ax is not axes[0]:

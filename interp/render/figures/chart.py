@@ -42,9 +42,20 @@ def rows(element: str, **columns: Any) -> pd.DataFrame:
 
 
 def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    table = pd.concat([part for part in parts if len(part)], ignore_index=True)
+    # Labels become text first, or a year beside a row without a label would turn into 2000.0.
+    texts = [part.astype({name: str for name in TEXT_COLUMNS if name in part}) for part in parts if len(part)]
+    if not texts:
+        raise NotApplicable("there is no value to show")
+    table = pd.concat(texts, ignore_index=True)
     figures = [name for name in ("x", "y", "sd", *QUANTILES) if name in table]
-    return table.reindex(columns=TEXT_COLUMNS).fillna("").astype(str).join(table[figures])
+    return table.reindex(columns=TEXT_COLUMNS).astype(object).fillna("").astype(str).join(table[figures])
+
+
+def first_panels(numbers: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """As many as fit on a page, with a remark if any is left out."""
+    panels = numbers["panel"].unique()
+    remark = f"The first {MOST_PANELS} of {len(panels)} panels"
+    return numbers[numbers["panel"].isin(panels[:MOST_PANELS])], (remark,) * (len(panels) > MOST_PANELS)
 
 
 def quantiles(marginal: Marginal) -> dict[str, np.ndarray]:

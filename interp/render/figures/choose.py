@@ -55,7 +55,10 @@ def plot(
         raise fault(f"there is no kind of figure `{kind}`", fix=suggest(kind, KINDS, "there are"))
     inches, limits = _inches(width), _limits(xlim=xlim, ylim=ylim)
     subject = Subject(results, var, select, units, label, limits.get("xlim"))
-    figure = drawn(subject, *_chosen(subject, kind), inches, title)
+    kind, chart = _chosen(subject, kind)
+    if unused := subject.unused_selection:
+        raise fault(f"nothing that this figure shows runs over {quoted(sorted(map(str, unused)))}", fix="drop --select")
+    figure = drawn(subject, kind, chart, inches, title)
     for ax in figure.axes:
         ax.set(**limits)
     return figure

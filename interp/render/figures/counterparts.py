@@ -10,7 +10,7 @@ import xarray as xr
 
 from interp.data.labels import Label
 from interp.model import names
-from interp.model.expressions import Expr, Pick, Reduce, Ref, applies
+from interp.model.expressions import TRUE, Expr, Pick, Reduce, Ref, applies
 from interp.model.model import Model, Variable
 from interp.render.figures.centres import (
     expected,
@@ -120,7 +120,8 @@ def _says_outright(model: Model, variable: Variable) -> Iterator[Expr]:
     if isinstance(definition, Reduce) and is_per_model(model, definition.over):
         value = definition.operands[0]
         if definition.reduction.name in _AVERAGES:
-            yield value
+            # With `where=`, the variable holds values that play no part.
+            yield value if definition.operands[1] == TRUE else definition
         elif definition.reduction.name == "sum" and applies(value, "*"):
             orders = (value.operands, value.operands[::-1])
             yield from (other for weight, other in orders if _sums_to_one(model, weight))

@@ -16,7 +16,7 @@ _CROWDED = 0.012
 
 def window(marginal: Marginal) -> tuple[float, float]:
     """Nearly all of a normal distribution; of one with heavy tails, at least the 5-95% range."""
-    if marginal.weights is not None and np.ptp(_extremes(marginal)) > 0:
+    if _is_discrete(marginal) and np.ptp(_extremes(marginal)) > 0:
         edges = _histogram(marginal)[0]
         return edges[0], edges[-1]
     first, q05, q17, q83, q95, last = marginal.quantiles([0.001, 0.05, 0.17, 0.83, 0.95, 0.999])
@@ -38,7 +38,7 @@ def density(marginal: Marginal, low: float, high: float) -> tuple[np.ndarray, np
     least, greatest = _extremes(marginal)
     if not greatest - least > 1e-12 * abs(greatest):
         return np.zeros(0), np.zeros(0)
-    if marginal.weights is not None:
+    if _is_discrete(marginal):
         return _histogram(marginal)
     width, (least, greatest) = _bandwidth(marginal), _bounds(marginal)
     # The curve of a narrow distribution on a wide axis must not fall between the points.
@@ -54,11 +54,20 @@ def density(marginal: Marginal, low: float, high: float) -> tuple[np.ndarray, np
     return x, np.interp(x, edges[:-1] + step / 2, smooth)
 
 
+def _is_discrete(marginal: Marginal) -> bool:
+    """An exact ensemble, or draws that pick again and again among a few values."""
+    return marginal.weights is not None or len(np.unique(marginal.values)) < len(marginal.values) / 20
+
+
 def _histogram(marginal: Marginal) -> tuple[np.ndarray, np.ndarray]:
-    """The outline of one. An exact ensemble is a few values, and a smooth curve would claim more than they do."""
-    shares = marginal.shares()
-    values, shares = marginal.values[shares > 0], shares[shares > 0]
-    edges = MaxNLocator(round(2 * len(values) ** 0.5), steps=[1, 2, 2.5, 5, 10]).tick_values(*_extremes(marginal))
+    """The outline of one. A smooth curve would claim more than a few values do."""
+    used = (marginal.shares() > 0) & np.isfinite(marginal.values)
+    values, shares = marginal.values[used], marginal.shares()[used]
+    edges = MaxNLocator(round(max(2 * len(np.unique(values)) ** 0.5, 8)), steps=[1, 2, 2.5, 5, 10]).tick_values(
+        *_extremes(marginal)
+    )
+    # The outermost edges may fall a rounding error short of the values.
+    values = np.clip(values, edges[0], edges[-1])
     heights = np.histogram(values, edges, weights=shares)[0] / np.diff(edges)
     return np.repeat(edges, 2), np.pad(np.repeat(heights, 2), 1)
 

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from pathlib import Path
+
+import matplotlib
+from matplotlib import font_manager
 
 from interp.model.model import Model
 from interp.render.equations.latex import latex
@@ -16,8 +21,15 @@ _EXPONENT = re.compile(r"(?<=[a-z])\d\b|(?<=[A-Za-z])-\d\b|(?:\^|\*\*)-?\d\b")
 
 
 def literal(text: object) -> str:
-    """Users' text stays as they wrote it."""
-    return printable(str(text)).replace("$", r"\$")
+    """Users' text stays as they wrote it. A character that the font lacks shows its code, and not an empty box."""
+    shown = (char if char in _characters() else f"[U+{ord(char):04X}]" for char in printable(str(text)))
+    return "".join(shown).replace("$", r"\$")
+
+
+@functools.cache
+def _characters() -> frozenset[str]:
+    font = font_manager.get_font(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+    return frozenset(["\n", *map(chr, font.get_charmap())])
 
 
 def symbol(model: Model, spelling: str) -> str:

@@ -26,6 +26,7 @@ OUTER, INNER = 0.16, 0.26
 BANDS = (("q05", "q95", OUTER), ("q17", "q83", INNER))
 ROW = 0.118
 """The height of a labelled row, in inches."""
+_LONGEST_LABEL = 32
 DASHED = (0, (4, 1.5))
 _DASHES = ("-", DASHED, (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
 
@@ -85,6 +86,7 @@ def label_rows(ax: Axes, labels: list[str]) -> None:
     ax.spines["left"].set_visible(False)
     ax.grid(axis="y", color="#E8E8E8", linewidth=0.4)
     ax.set_axisbelow(True)
+    ax.locator_params(axis="x", nbins=5)
 
 
 def label_axes(ax: Axes, x: str = "", y: str = "") -> None:
@@ -92,8 +94,15 @@ def label_axes(ax: Axes, x: str = "", y: str = "") -> None:
     figure, grid = ax.get_figure(root=True), ax.get_gridspec()
     assert figure and grid
     width, height = figure.get_size_inches() / (grid.ncols, grid.nrows)
-    ax.set_xlabel(_wrapped(x, 15.5 * (width - 0.5)))
+    row_labels = [] if ax.spines["left"].get_visible() else [each.get_text() for each in ax.get_yticklabels()]
+    margin = max([0.4, *(0.055 * len(line) for label in row_labels for line in label.split("\n"))])
+    ax.set_xlabel(_wrapped(x, 16.5 * (width - margin - 0.05)))
     ax.set_ylabel(_wrapped(y, 16.5 * (height - 0.35)))
+
+
+def row_label(label: str) -> str:
+    """A very long one would leave no room for the axes."""
+    return literal(label if len(label) <= _LONGEST_LABEL else f"{label[:16]}…{label[17 - _LONGEST_LABEL :]}")
 
 
 def starts_a_row(ax: Axes) -> bool:
@@ -120,6 +129,7 @@ def _wrapped(text: str, width: float) -> str:
     """A symbol counts as one short word, and stays with what follows it."""
     pattern = r"(?<!\\)\$.*?(?<!\\)\$"
     symbols = iter(re.findall(pattern, text))
-    marked = re.sub(pattern, "\0\0", text).replace("\0 ", "\0\1")
+    marked = re.sub(pattern, "\0\0", text).replace("\0 ", "\0\1").replace("] (", "]\1(")
+    marked = re.sub(r"\[.{0,24}\]", lambda labels: labels[0].replace(" ", "\1"), marked)
     filled = textwrap.fill(marked, max(int(width), 12), break_long_words=False).replace("\1", " ")
     return re.sub("\0\0", lambda _: next(symbols), filled)

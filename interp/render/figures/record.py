@@ -39,6 +39,8 @@ class Quantity:
     weights: xr.DataArray | None = None
     """Of the values, if the distribution is exact."""
     picked: dict[Hashable, Label] = field(default_factory=dict)
+    order: tuple[Hashable, ...] = ()
+    """All its dimensions as they are written, picked or not. Empty while none is picked."""
 
     @property
     def dims(self) -> tuple[Hashable, ...]:
@@ -64,8 +66,9 @@ class Quantity:
         """One label picks an entry, and a list keeps the dimension. Dimensions that it lacks are passed over."""
         found = {dim: matched(self.values, dim, wanted[dim]) for dim in self.dims if dim in wanted}
         picked = self.picked | {dim: label for dim, label in found.items() if not isinstance(label, list)}
-        weights = None if self.weights is None else self.weights.sel(found)
-        return replace(self, values=self.values.sel(found), weights=weights, picked=picked)
+        order, weights = self.order or self.dims, None if self.weights is None else self.weights.sel(found)
+        picked = {dim: picked[dim] for dim in order if dim in picked}
+        return replace(self, values=self.values.sel(found), weights=weights, picked=picked, order=order)
 
     def entries(self, apart_from: Hashable = None) -> list[Quantity]:
         """Without those that are absent."""
@@ -167,19 +170,19 @@ class Record:
     def _reported(self, name: str, attrs: Mapping) -> Quantity:
         spelling = json.loads(attrs["key"])[0]
         if "target" in attrs:
-            target = self.model.targets[attrs["target"]]
-            ref, letters = target.value, [letter for letter in target.letters if letter in target.value.free]
+            ref, written = (target := self.model.targets[attrs["target"]]).value, target.letters
         else:
-            ref = self.model.variables[spelling].whole
-            letters = list(self.model.variables[spelling].letters)
+            ref, written = (variable := self.model.variables[spelling]).whole, variable.letters
+        letters = [letter for letter in written if letter in ref.free]
         about, picked = (spelling, ref.variable, attrs.get("long_name", "")), self._picks(ref)
         if (whole := self.values(ref.variable) if picked else None) is not None:
             picked = {dim: matched(whole, dim, label) for dim, label in picked.items() if dim in whole.dims}
+        order = tuple(self.dims(self.model.indices.axes(written)))
         if (exact := self.stored("exact", name, letters)) is not None:
-            return Quantity(*about, exact[0], exact[1], picked)
+            return Quantity(*about, exact[0], exact[1], picked, order)
         drawn = self.stored(self._fitted, name, letters)
         assert drawn is not None
-        return Quantity(*about, drawn, None, picked)
+        return Quantity(*about, drawn, None, picked, order)
 
 
 @overload

@@ -56,6 +56,7 @@ class Subject:
         self.records = [Record(result, name) for name, result in _fits(found).items()]
         self.asked = [var] if isinstance(var, str) else list(var)
         self._select = {self._dimension(dim): _one_or_list(labels) for dim, labels in (select or {}).items()}
+        self.unused_selection = set(self._select)
         self._given_units, self._labels = self._by_name(units), self._by_name(label)
         self._units = {record: Units(record, self._given_units) for record in self.records}
 
@@ -75,19 +76,21 @@ class Subject:
         return [{record: self.selected(record.reported[first[record.name].name]) for record in self.records}]
 
     def selected(self, quantity: Quantity) -> Quantity:
+        self.unused_selection -= set(quantity.dims)
         return quantity.at(self._select)
 
-    def panels(self, along: Hashable = None) -> dict[str, dict[Record, Quantity]]:
+    def panels(self, along: Hashable = None, most: int = MOST_PANELS) -> dict[str, dict[Record, Quantity]]:
         """The entries of the quantities, by key: single numbers, or series `along` a dimension."""
         panels: dict[str, dict[Record, Quantity]] = {}
         for fits in self.quantities:
-            first = next(iter(fits.values()))
+            # Fits may spell the compared quantity differently, so entries are paired by their labels.
+            keys: dict[str, str] = {}
             for record, quantity in fits.items():
-                if (size := quantity.size // quantity.values.sizes.get(along, 1)) > MOST_PANELS:
+                if (size := quantity.size // quantity.values.sizes.get(along, 1)) > most:
                     dims = quoted(dim for dim in quantity.dims if dim != along)
                     raise NotApplicable(f"`{quantity.key}` would need {size:,} panels; --select labels of {dims}")
                 for entry in quantity.entries(along):
-                    panels.setdefault(first.spelling + entry.key.removeprefix(entry.spelling), {})[record] = entry
+                    panels.setdefault(keys.setdefault(entry.labels, entry.key), {})[record] = entry
         if not panels:
             raise NotApplicable("the quantity is absent at these labels")
         return panels

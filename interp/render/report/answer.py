@@ -41,7 +41,8 @@ def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
         words.append("These are exact ranges of the models' values under their weights.")
     if entry.key in record.result.diagnostics["heavy_tails"]:
         words.append("Its tails are heavy, so quote these figures and not its mean or standard deviation.")
-    if (found := model_points(record, entry)) and not found[1].is_fitted and len(points := found[0].values) > 1:
+    found = model_points(record, entry) if len(subject.records) == 1 else None
+    if found and not found[1].is_fitted and len(points := found[0].values) > 1:
         least, most = (_said(end, precision, wording.units) for end in (points.min(), points.max()))
         words.append(f"The {count(len(points), 'model')} themselves range from {least} to {most}.")
     return " ".join(words)

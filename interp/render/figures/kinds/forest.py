@@ -15,7 +15,7 @@ from interp.render.figures.canvas import Plot
 from interp.render.figures.centres import is_per_model
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import ModelValues, model_values
-from interp.render.figures.lettering import literal, symbol
+from interp.render.figures.lettering import symbol
 from interp.render.figures.record import DRAW, PARENT, Quantity
 from interp.render.figures.subject import Subject
 from interp.render.figures.times import time_dimension
@@ -98,7 +98,7 @@ def _draw(labels: dict[str, str], answers: dict[str, str], figure: Plot, numbers
     axes = figure.panels(len(panels), max(most * marks.ROW, 0.6) + 0.55, across=2)
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
         places = {label: place for place, label in enumerate(own["label"].unique())}
-        marks.label_rows(ax, [literal(label) or answers[panel] for label in places])
+        marks.label_rows(ax, [marks.row_label(label) or answers[panel] for label in places])
         key |= _draw_rows(ax, own.assign(y=own["label"].map(places)))
         marks.label_axes(ax, labels[panel])
     if key:
@@ -120,7 +120,7 @@ def _draw_rows(ax: Axes, numbers: pd.DataFrame) -> dict[str, Artist]:
         key |= {"Models": dots[0]} if key else {}
     if len(runs := only(numbers, "run")):
         style: dict = {"markersize": 5.5, "markeredgewidth": 0.7, "zorder": 5}
-        key["Runs"] = ax.plot(runs["x"], runs["y"], "|", color=marks.VERMILION, **style)[0]
+        key["Data"] = ax.plot(runs["x"], runs["y"], "|", color=marks.VERMILION, **style)[0]
     if np.unique(numbers["y"]).size > 30:
         ax.tick_params(top=True, labeltop=True)
         ax.spines["top"].set_visible(True)

@@ -10,7 +10,6 @@ from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.changes import SHIFT, changes_of
 from interp.render.figures.chart import Chart, joined, rows
-from interp.render.figures.lettering import literal
 from interp.render.figures.subject import Subject
 
 
@@ -24,10 +23,9 @@ def chart(subject: Subject) -> Chart:
 
 def _draw(target: str, figure: Plot, numbers: pd.DataFrame) -> None:
     (ax,) = figure.panels(1, len(numbers) * marks.ROW + 0.7)
-    marks.label_rows(ax, [literal(label) for label in numbers["label"]])
+    marks.label_rows(ax, [marks.row_label(label) for label in numbers["label"]])
     ax.barh(range(len(numbers)), numbers["x"], 0.62, color=marks.BLUE, alpha=0.75, linewidth=0)
     ax.hlines(range(len(numbers)), numbers["x"] - numbers["sd"], numbers["x"] + numbers["sd"], color=marks.DARK, lw=0.6)
     ax.axvline(0, color=marks.DARK, linewidth=0.6)
     ax.use_sticky_edges = False
-    ax.locator_params(axis="x", nbins=5)
     ax.set_xlabel(f"Shift in the median of {target}\nwithout the model (spreads)")

@@ -27,10 +27,12 @@ from interp.wording import count
 _CURVES, _ROW = 1.35, 0.11
 """Heights in inches: of the curves, and of each row beneath them."""
 _WORTH_A_REMARK = 0.01
+_MOST_ENTRIES = 8
+"""More are better shown as a forest."""
 
 
 def chart(subject: Subject) -> Chart:
-    panels, parts, limits, beyond = subject.panels(), [], {}, 0.0
+    panels, parts, limits, beyond = subject.panels(most=_MOST_ENTRIES), [], {}, 0.0
     for panel, fits in panels.items():
         marginals = {record.name: quantity.marginal for record, quantity in fits.items()}
         if not all(np.isfinite(each.quantiles([0.05, 0.95])).all() for each in marginals.values()):

@@ -17,7 +17,7 @@ from interp.model.model import Evidence
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.centres import likelihoods
-from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, only, quantiles, rows, split
+from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import source_name
 from interp.render.figures.lettering import capitalised, literal, symbol
 from interp.render.figures.record import Quantity
@@ -40,19 +40,19 @@ def chart(subject: Subject) -> Chart:
             continue
         for entry in _replicates(subject, evidence, stage):
             seen = entry.cut(data).transpose(*entry.dims)
-            if seen.notnull().any() and len(labels) < MOST_PANELS:
+            if seen.notnull().any():
                 parts.append(_compared(seen, entry.values).assign(panel=entry.key))
                 labels[entry.key] = _axis(subject, evidence, entry)
     if not parts:
         raise NotApplicable(
             "no data with a likelihood are chosen" if asked else "the fit has no data with a likelihood"
         )
-    caption = (
-        f"{stage.capitalize()} predictive check: the data (red) against data drawn again from the {stage}. Many values "
-        "are sorted, and each is set against the range of the value of its rank; a few are shown one by one. Data "
-        "far outside the ranges are data that the spec does not explain."
-    )
-    return Chart(joined(parts), partial(_draw, labels, stage), caption)
+    numbers, remarks = first_panels(joined(parts))
+    caption = f"{stage.capitalize()} predictive check: the data against data drawn again from the {stage}. "
+    if len(only(numbers, "rank")):
+        caption += "Where there are many values, they are sorted, and each has the ranges of the value of its rank. "
+    caption += "Data far outside the ranges are data that the spec does not explain."
+    return Chart(numbers, partial(_draw, labels, stage), caption, remarks)
 
 
 def _replicates(subject: Subject, evidence: Evidence, stage: str) -> Iterator[Quantity]:
@@ -107,6 +107,6 @@ def _draw_ranks(ax: Axes, numbers: pd.DataFrame) -> None:
 
 
 def _draw_values(ax: Axes, numbers: pd.DataFrame) -> None:
-    marks.label_rows(ax, [literal(label) for label in numbers["label"]])
+    marks.label_rows(ax, [marks.row_label(label) for label in numbers["label"]])
     marks.draw_intervals(ax, np.arange(len(numbers)), numbers, marks.BLUE)
     ax.plot(numbers["x"], np.arange(len(numbers)), "D", color=marks.VERMILION, markersize=3, zorder=5)

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
+from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, rows, split
 from interp.render.figures.density import density, spanning, window
 from interp.render.figures.record import DRAW, Quantity, Record
 from interp.render.figures.subject import Subject
@@ -39,7 +39,7 @@ def chart(subject: Subject) -> Chart:
         reach = np.inf if most - least <= _WIDEST * (high - low) else 0.3 * (high - low)
         ends = subject.xlim or spanning(low, high, *np.clip([least, most], low - reach, high + reach))
         curves = {name: density(marginal, *ends) for name, marginal in marginals.items()}
-        if len(parts) < MOST_PANELS * len(curves) and any(len(x) for x, _ in curves.values()):
+        if any(len(x) for x, _ in curves.values()):
             parts += [rows("density", panel=quantity.key, series=name, x=x, y=y) for name, (x, y) in curves.items()]
             labels[quantity.key], limits[quantity.key] = subject.wording({record: quantity}).axis, ends
     if not parts:
@@ -47,7 +47,8 @@ def chart(subject: Subject) -> Chart:
     caption = "The prior of each parameter"
     if not record.is_prior_only:
         caption += " (dashed) and its posterior (solid). Where the two are alike, the data say little about it"
-    return Chart(joined(parts), partial(_draw, labels, limits), f"{caption}.")
+    numbers, remarks = first_panels(joined(parts))
+    return Chart(numbers, partial(_draw, labels, limits), f"{caption}.", remarks)
 
 
 def _parameters(subject: Subject) -> list[Quantity]:

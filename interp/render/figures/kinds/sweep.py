@@ -70,7 +70,7 @@ def _draw(swept: str, statements: dict[str, str], labels: dict[str, str], figure
             marks.label_axes(ax, labels[panel])
     key: dict[str, Artist] = marks.fan_key() if is_curve else marks.interval_key(marks.BLUE)
     if len(styles) > 1:
-        solid = {} if is_curve else {"linestyle": "-", "linewidth": 2.6}
+        solid: dict = {} if is_curve else {"linestyle": "-", "linewidth": 2.6}
         key = {marks.fit_name(name): Line2D([], [], **style | solid) for name, style in styles.items()}
         key |= {"5–95%": marks.shade(marks.DARK, marks.OUTER)} if is_curve else marks.interval_key()
     figure.key(key)

@@ -1,0 +1,130 @@
+"""Writes gallery.md and its images, from synthetic data alone, by running the commands that the page shows.
+
+python docs/make_gallery.py [FOLDER]
+"""
+
+import contextlib
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from interp.cli import main
+
+INTRODUCTION = """# Gallery
+
+**All data on this page are synthetic.** They come from `interp simulate`, and say nothing about the climate.
+Each image is just what its command wrote; the commands run in order in an empty folder.
+[Diagrams and equations](diagrams.md) and [Figures and reports](figures.md) have the options.
+`python docs/make_gallery.py` makes this page.
+"""
+
+SPECS = {
+    "warming.interp": """"Models and the real world warm at rates from one distribution."
+index m = model
+index t = year[1980..2060]
+index h = year[1980..2020]
+data T_mt from tas
+data T_obs_h from observed
+
+mu ~ Normal(0.25, 0.2); s ~ HalfNormal(0.1)
+rate ~ N(mu, s^2); rate_m ~ N(mu, s^2)
+
+T_t = rate*(t - 1980)/10     "forced warming"
+T_mt ~ Normal(rate_m*(t - 1980)/10, 0.1)
+T_obs_h ~ Normal(T_h, 0.25)
+target T_t
+""",
+    "weighted.interp": """"Models weighted by an assessed range."
+index m = model
+index j = member in m
+data y_mj from ECS
+
+X_m = mean(y_mj, j)
+w_m = pdf(X_m, LogNormal(q17=2.5, q83=4))
+X ~ Ensemble(X_m, over=m, weights=w_m)   "climate sensitivity"
+target X
+""",
+}
+
+# Each heading's commands. The last one writes the image.
+SECTIONS = {
+    "The diagram of a spec": ["draw correlated_random_effects -o readme_diagram.svg"],
+    "A diagram with distributions, and the included file set apart": [
+        "draw sequential_constraints --distributions --mark-includes --legend -o diagram_constraints.svg"
+    ],
+    "A diagram with crossed plates, in grey": [
+        "draw process_bias --hide-definitions --greyscale -o diagram_process.svg"
+    ],
+    "A posterior over the models' values": [
+        "simulate correlated_random_effects --set 'X = 3' --set 's = 1' -o cmip.nc",
+        "fit correlated_random_effects --data cmip.nc -o result.nc",
+        "plot result.nc --units K -o readme_posterior.svg",
+    ],
+    "Several interpretations of one ensemble": [
+        "fit indistinguishable --data cmip.nc -o indistinguishable.nc",
+        "fit correlated_random_effects --data cmip.nc --set 'rho = 0' -o independent.nc",
+        "plot result.nc independent.nc indistinguishable.nc --units K "
+        "--name 'Shared bias' --name 'Independent biases' --name Indistinguishable -o several.svg",
+    ],
+    "An exact, weighted ensemble": [
+        "fit weighted.interp --data cmip.nc -o weighted.nc",
+        "plot weighted.nc --units K -o weighted.svg",
+    ],
+    "Each model": ["plot result.nc --kind forest --units K -o forest.svg"],
+    "Prior against posterior": ["plot result.nc --kind prior --units K -o prior.svg"],
+    "Emergent constraints": [
+        "simulate sequential_constraints --set 'X = 3' --set 's = 1' --set 'a_k = -0.7' --set 'c_k = 1' "
+        "--set 'sigma_reg_k = 0.35' -o observables.nc",
+        "fit sequential_constraints --data observables.nc -o constrained.nc",
+        "plot constrained.nc --units K -o constraint.svg",
+    ],
+    "Predictive checks": ["plot constrained.nc --kind predictive --units K -o predictive.svg"],
+    "A sweep": [
+        "fit correlated_random_effects --data cmip.nc --sweep 'rho = 0, 0.25, 0.5, 0.75, 0.9' -o sweep.nc",
+        "plot sweep.nc --units K -o sweep.svg",
+    ],
+    "Sensitivity to each prior": [
+        "sensitivity correlated_random_effects --data cmip.nc -o sensitivity.nc",
+        "plot sensitivity.nc -o sensitivity.svg",
+    ],
+    "Sensitivity to each model": ["plot sensitivity.nc --kind influence -o influence.svg"],
+    "A target over time": [
+        "simulate warming.interp --set 'mu = 0.3' --set 's = 0.07' --size model=12 -o series.nc",
+        "fit warming.interp --data series.nc -o warming.nc",
+        "plot warming.nc --units K -o fan.svg",
+    ],
+}
+
+
+def image_of(commands: list[str]) -> str:
+    return shlex.split(commands[-1])[-1]
+
+
+def page() -> str:
+    parts = [INTRODUCTION]
+    for heading, commands in SECTIONS.items():
+        parts.append(f"## {heading}\n")
+        for name in (name for name in SPECS if any(name in command for command in commands)):
+            parts.append(f"`{name}`:\n\n```interp\n{SPECS[name]}```\n")
+        parts.append("```sh\n" + "".join(f"interp {command}\n" for command in commands) + "```\n")
+        parts.append(f"![{heading}](gallery/{image_of(commands)})\n")
+    return "\n".join(parts)
+
+
+def write_gallery(folder: Path) -> None:
+    (images := folder / "gallery").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for name, text in SPECS.items():
+            Path(name).write_text(text, encoding="utf-8")
+        for commands in SECTIONS.values():
+            for command in commands:
+                if main(shlex.split(command)) != 0:
+                    sys.exit(f"this failed: interp {command}")
+            shutil.copyfile(image_of(commands), images / image_of(commands))
+    (folder / "gallery.md").write_text(page(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write_gallery(Path(sys.argv[1] if len(sys.argv) > 1 else Path(__file__).parent).resolve())
