@@ -67,6 +67,9 @@ class Box:
             self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
         )
 
+    def surrounds(self, other: Box) -> bool:
+        return self.left < other.left < other.right < self.right and self.top < other.top < other.bottom < self.bottom
+
     def holds(self, point: Point) -> bool:
         x, y, radius = point.real, point.imag, self.radius
         if not (self.left < x < self.right and self.top < y < self.bottom):

@@ -17,12 +17,13 @@ def place_labels(
     labels: list[Box] = []
     for plate, width in zip(plates, widths, strict=True):
         borders = [side for other in plates if other is not plate for side in other.sides]
+        crossing = [other for other in plates if not other.surrounds(plate) and other is not plate]
         clutter = {}
         for spot in _spots(plate, width):
             if not any(map(spot.grown(1).overlaps, (*nodes.values(), *labels))):
-                clutter[spot] = sum(spot.is_near(*x, 2) for x in arrows) + 10 * sum(
-                    spot.is_near(*x, 0) for x in borders
-                )
+                lines = sum(spot.is_near(*x, 2) for x in arrows) + 10 * sum(spot.is_near(*x, 0) for x in borders)
+                # Where plates overlap, it is less plain whose label this is.
+                clutter[spot] = 2 * lines + any(map(spot.overlaps, crossing))
                 if not clutter[spot]:
                     break
         labels.append(min(clutter, key=clutter.__getitem__))

@@ -57,7 +57,7 @@ def lay_out(graph: Graph, options: DrawOptions) -> Layout:
     page = Box.around([drawn, *(box for _, box in (*samples, *captions))]).grown(PAGE_MARGIN)
     if options.width:
         page = Box.at(page.centre, (max(page.width, options.room), page.height))
-    scale = options.room / page.width if options.width else 1
+    scale = round(options.room / page.width, 6) if options.width else 1
     nodes = [(node, placed.nodes[name]) for name, node in graph.nodes.items()]
     plates = list(zip(graph.plates, placed.plates, strict=True))
     labels = [(plate.label, box) for plate, box in zip(graph.plates, placed.labels, strict=True)]

@@ -105,7 +105,7 @@ class Placer:
         """A sweep from left to right, in which each node and side of a plate clears what it last met in its rows."""
         width = programme.variable()
         programme.prefer(width <= 0, 0.3)
-        programme.prefer(width <= self._room, 8)
+        programme.prefer(width <= self._room, 2)
         last: dict[int, tuple[Variable, float]] = {}
 
         def put(centre: Variable, rows: range, reach: float = 0) -> None:
@@ -168,7 +168,7 @@ class Placer:
                 least = (self._shapes[a].width + self._shapes[b].width) / 2 + SHORTEST_ARROW
                 programme.prefer(x[a] - x[b] >= least if apart > 0 else x[b] - x[a] >= least, 5)
             elif abs(apart) < NEARLY_UPRIGHT:
-                programme.prefer(x[a] == x[b], 2.5)
+                programme.prefer(x[a] == x[b], 4)
         programme.solve()
 
     def _clear_labels(self, programme: Programme, x: dict[str, Variable], sides: Sides) -> None:

@@ -44,8 +44,14 @@ def span(plate: Plate, rows: Rows) -> range:
     return range(min(taken), max(taken) + 1)
 
 
-def _drops(graph: Graph) -> list[tuple[str, str, int]]:
-    """The ends of each arrow, and the fewest rows between them. A parameter with one use may stand beside it."""
-    places = {name: place for place, name in enumerate(graph.nodes)}
+def lone_parameters(graph: Graph) -> list[str]:
+    """The nodes with no parent and one child. Such a node may stand beside its child."""
     arrows = Counter(name for edge in graph.edges for name in edge)
-    return [(a, b, int(arrows[a] > 1)) if places[a] < places[b] else (b, a, 1) for a, b in graph.edges]
+    return [a for a, _ in graph.edges if arrows[a] == 1]
+
+
+def _drops(graph: Graph) -> list[tuple[str, str, int]]:
+    """The ends of each arrow, and the fewest rows between them."""
+    places = {name: place for place, name in enumerate(graph.nodes)}
+    lone = lone_parameters(graph)
+    return [(a, b, int(a not in lone)) if places[a] < places[b] else (b, a, 1) for a, b in graph.edges]

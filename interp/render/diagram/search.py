@@ -12,15 +12,15 @@ from interp.render.diagram.geometry import Box, lines_cross
 from interp.render.diagram.graph import Graph
 from interp.render.diagram.order import Orders
 from interp.render.diagram.place import Measures, Placement, Placer
-from interp.render.diagram.rows import Rows, nudged
+from interp.render.diagram.rows import Rows, lone_parameters, nudged
 
 # The effort is counted, not timed, so that every machine draws the same diagram.
 FRESH_STARTS = 10
-EFFORT = 750
+EFFORT = 700
 """Shared among the nodes: a larger diagram takes longer to place, so it gets fewer tries."""
 
 # What each flaw costs, in points of arrow.
-CROSSING, BLOCKED_ARROW, TOO_WIDE = 35, 120, 6
+ASKEW, CROSSING, BLOCKED_ARROW, TOO_WIDE = 15, 35, 120, 3
 
 
 class _Attempt(NamedTuple):
@@ -44,7 +44,14 @@ def tidy_placement(graph: Graph, rows: Rows, order: list[str], measures: Measure
         cost = sum(flaws.values()) / 2 + bulk + excess
         return _Attempt(rows, order, placement, flaws, cost)
 
-    tries = min(4 * size, EFFORT // size, 40 * EFFORT // len(graph.edges) ** 2) if graph.edges else 0
+    def improved(best: _Attempt, name: str, down: int, steps: int) -> _Attempt:
+        rows = nudged(best.rows, name, down, graph)
+        orders = Orders(graph, rows, chance)
+        order = orders.annealed(orders.with_moved(best.order, name), steps, heat=0.1)
+        is_new = (rows, order) != (best.rows, best.order)
+        return min(best, attempt(rows, order), key=lambda each: each.cost) if order and is_new else best
+
+    tries = min(6 * size, EFFORT // size, 40 * EFFORT // len(graph.edges) ** 2) if graph.edges else 0
     orders = Orders(graph, rows, chance)
     fresh = []
     for _ in range(min(FRESH_STARTS, tries + 1)):
@@ -53,11 +60,10 @@ def tidy_placement(graph: Graph, rows: Rows, order: list[str], measures: Measure
     best = min(fresh, key=lambda each: each.cost)
     for _ in range(tries):
         (name,) = chance.choices(list(best.flaws), [cost**2 for cost in best.flaws.values()])
-        rows = nudged(best.rows, name, chance.choice([-1, 0, 1]), graph)
-        orders = Orders(graph, rows, chance)
-        changed = orders.annealed(orders.with_moved(best.order, name), steps=chance.choice([0, 3 * size]), heat=0.1)
-        if changed and (other := attempt(rows, changed)).cost < best.cost:
-            best = other
+        best = improved(best, name, chance.choice([-1, 0, 1]), steps=chance.choice([0, 3 * size]))
+    # Parameters with one use have the fewest flaws, so chance seldom picks them.
+    for name in lone_parameters(graph)[: tries // 4]:
+        best = improved(best, name, 1, steps=0)
     return best.placement
 
 
@@ -68,8 +74,10 @@ def _flaws(placement: Placement, graph: Graph) -> Counter[str]:
     for edge, (start, end) in lines.items():
         obstacles = (*(box for name, box in boxes.items() if name not in edge), *placement.labels)
         blocking = sum(box.is_near(start, end, NEAREST) for box in obstacles)
-        flatness = max(abs((end - start).real) - 2 * abs((end - start).imag), 0) if start.imag != end.imag else 0
-        costs[edge] = 0.6 * abs(end - start) + 0.5 * flatness + BLOCKED_ARROW * blocking
+        across, down = abs((end - start).real), abs((end - start).imag)
+        flatness = max(across - 2 * down, 0) if down else 0
+        is_askew = 0.5 < across < 0.3 * down
+        costs[edge] = 0.6 * abs(end - start) + 0.5 * flatness + ASKEW * is_askew + BLOCKED_ARROW * blocking
     for one, other in itertools.combinations(lines, 2):
         if lines_cross(*lines[one], *lines[other]):
             costs[one] += CROSSING / 2

@@ -18,6 +18,9 @@ _SHRINK = style.SMALL_TYPE / style.LARGE_TYPE
 def tikz(layout: Layout, fragment: bool) -> str:
     """A fragment is the `tikzpicture` alone."""
     picture = _picture(layout)
+    if layout.scale < 1:
+        # TikZ's own `scale` would leave rounded corners and line widths as they were.
+        picture = f"\\scalebox{{{layout.scale:.4f}}}{{%\n{picture.rstrip()}}}\n"
     if fragment:
         return picture
     width, height = layout.page.width * layout.scale, layout.page.height * layout.scale
@@ -36,10 +39,18 @@ def tikz(layout: Layout, fragment: bool) -> str:
 
 def _picture(layout: Layout) -> str:
     page = layout.page
-    names = {node.name: node.identifier for node, _ in layout.nodes}
+    nodes = {node.name: (node, box) for node, box in layout.nodes}
 
     def at(point: Point) -> str:
         return f"({point.real - page.left:.1f}, {page.bottom - point.imag:.1f})"
+
+    def attached(name: str, point: Point) -> str:
+        """TikZ would end the arrow where the corner would be, were it not rounded."""
+        node, box = nodes[name]
+        if not node.look.is_round or _is_circle(box):
+            return f"({node.identifier})"
+        offset = point - box.centre
+        return f"([shift={{({offset.real:z.1f}, {-offset.imag:z.1f})}}]{node.identifier}.center)"
 
     def corners(box: Box) -> str:
         return f"{at(Point(box.left, box.bottom))} rectangle {at(Point(box.right, box.top))}"
@@ -47,16 +58,16 @@ def _picture(layout: Layout) -> str:
     body = [rf"\useasboundingbox {corners(page)};"]
     body += (rf"\draw[plate] {corners(box)};" for _, box in layout.plates)
     for node, box in layout.nodes:
-        body.append(rf"\node[{_shaped(node.look, box)}] ({names[node.name]}) at {at(box.centre)} {{{_caption(node)}}};")
+        body.append(rf"\node[{_shaped(node.look, box)}] ({node.identifier}) at {at(box.centre)} {{{_caption(node)}}};")
     for (a, b), path in layout.arrows.items():
         turns = (f"{at(start)} .. controls {at(turn)} .. {at(end)}" for start, turn, end in bends(path))
-        body.append(rf"\draw[arrow] {' -- '.join([f'({names[a]})', *turns, f'({names[b]})'])};")
+        body.append(rf"\draw[arrow] {' -- '.join([attached(a, path[0]), *turns, attached(b, path[-1])])};")
     body += (rf"\node[{_shaped(look, box)}] at {at(box.centre)} {{}};" for look, box in layout.samples)
     body += (rf"\node[caption] at {at(box.centre)} {{{_typeset(formula)}}};" for formula, box in layout.labels)
 
     looks = dict.fromkeys([*(node.look for node, _ in layout.nodes), *(look for look, _ in layout.samples)])
     settings = [
-        f"x=1bp, y=1bp, scale={layout.scale:.4g}, transform shape, line width={style.LINE}bp",
+        f"x=1bp, y=1bp, line width={style.LINE}bp",
         rf"every node/.style={{inner sep=0, align=center, font=\fontsize{{{style.LARGE_TYPE}}}{{9}}\selectfont}}",
         "size/.style 2 args={minimum width=#1bp, minimum height=#2bp}",
         f"plate/.style={{draw={_colour(style.PLATE_INK)}, rounded corners={style.PLATE_RADIUS}bp}}",
@@ -70,8 +81,12 @@ def _picture(layout: Layout) -> str:
     return "\n".join(lines)
 
 
+def _is_circle(box: Box) -> bool:
+    return max(box.width, box.height) - 2 * box.radius < 0.01
+
+
 def _shaped(look: Look, box: Box) -> str:
-    if look.is_round and abs(box.width - 2 * box.radius) + abs(box.height - 2 * box.radius) < 0.01:
+    if _is_circle(box):
         return f"{look.name}, circle, minimum size={box.width:.4g}bp"
     rounded = f", rounded corners={box.radius:.4g}bp" * look.is_round
     return f"{look.name}, size={{{box.width:.1f}}}{{{box.height:.1f}}}{rounded}"

@@ -88,7 +88,7 @@ def is_tall(formula: Formula) -> bool:
 
 
 def length(formula: Formula | None) -> float:
-    """Roughly its width, in characters."""
+    """Roughly how much there is to read, in characters."""
     match formula:
         case Atom("sign"):
             return 2
@@ -99,7 +99,7 @@ def length(formula: Formula | None) -> float:
         case Scripted(base, below, above):
             return length(base) + 0.7 * max(length(below), length(above))
         case Fraction(numerator, denominator):
-            return max(length(numerator), length(denominator))
+            return length(numerator) + length(denominator)
         case Root(body) | Fenced(body):
             return length(body) + 2
         case Cases(rows):
