@@ -134,7 +134,8 @@ class Plot(Figure):
         room = self.get_figwidth() * _CHARACTERS_PER_INCH
         labels = [text if "$" in text else textwrap.fill(text, int(room) - 10) for text in entries]
         handles: list[Any] = list(entries.values())
-        for columns in range(len(labels), 0, -1):
+        for rows in range(1, len(labels) + 1):
+            columns = math.ceil(len(labels) / rows)
             legend = self.legend(handles, labels, loc="outside lower center", ncols=columns)
             size = legend.get_window_extent()
             if size.width < 0.97 * self.bbox.width or columns == 1:

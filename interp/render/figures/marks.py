@@ -86,7 +86,7 @@ def label_rows(ax: Axes, labels: list[str]) -> None:
     ax.spines["left"].set_visible(False)
     ax.grid(axis="y", color="#E8E8E8", linewidth=0.4)
     ax.set_axisbelow(True)
-    ax.locator_params(axis="x", nbins=5)
+    ax.locator_params(axis="x", nbins=5, min_n_ticks=3)
 
 
 def label_axes(ax: Axes, x: str = "", y: str = "") -> None:
@@ -96,7 +96,7 @@ def label_axes(ax: Axes, x: str = "", y: str = "") -> None:
     width, height = figure.get_size_inches() / (grid.ncols, grid.nrows)
     row_labels = [] if ax.spines["left"].get_visible() else [each.get_text() for each in ax.get_yticklabels()]
     margin = max([0.4, *(0.055 * len(line) for label in row_labels for line in label.split("\n"))])
-    ax.set_xlabel(_wrapped(x, 16.5 * (width - margin - 0.05)))
+    ax.set_xlabel(_wrapped(x, 16 * (width - margin - 0.05)))
     ax.set_ylabel(_wrapped(y, 16.5 * (height - 0.35)))
 
 
@@ -126,10 +126,10 @@ def _median(colour: Any, thick: float) -> dict[str, Any]:
 
 
 def _wrapped(text: str, width: float) -> str:
-    """A symbol counts as one short word, and stays with what follows it."""
+    """A symbol counts as one short word, and is never left alone on a line."""
     pattern = r"(?<!\\)\$.*?(?<!\\)\$"
     symbols = iter(re.findall(pattern, text))
     marked = re.sub(pattern, "\0\0", text).replace("\0 ", "\0\1").replace("] (", "]\1(")
-    marked = re.sub(r"\[.{0,24}\]", lambda labels: labels[0].replace(" ", "\1"), marked)
+    marked = re.sub(r"\[.{0,24}\]| \0\0$", lambda close: close[0].replace(" ", "\1"), marked)
     filled = textwrap.fill(marked, max(int(width), 12), break_long_words=False).replace("\1", " ")
     return re.sub("\0\0", lambda _: next(symbols), filled)

@@ -23,7 +23,9 @@ def answer(subject: Subject, record: Record, quantity: Quantity) -> list[str]:
         quantity = quantity.at({time: quantity.values[time].values[np.argmax(times(quantity.values, time))].item()})
     if quantity.size > MOST_SPELT_OUT:
         return [_overview(subject, record, quantity)]
-    return [_in_full(subject, record, entry) for entry in quantity.entries()]
+    paragraphs = [_in_full(subject, record, entry) for entry in quantity.entries()]
+    is_ensemble = quantity.weights is not None and len(quantity.values) > 1 and len(subject.records) == 1
+    return paragraphs + ["These are the exact ranges of the ensemble's values under their weights."] * is_ensemble
 
 
 def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
@@ -37,8 +39,6 @@ def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
     ]
     if figures[0] == figures[4]:
         words = [f"{wording.plain} is {q50}."]
-    elif entry.weights is not None:
-        words.append("These are exact ranges of the models' values under their weights.")
     if entry.key in record.result.diagnostics["heavy_tails"]:
         words.append("Its tails are heavy, so quote these figures and not its mean or standard deviation.")
     found = model_points(record, entry) if len(subject.records) == 1 else None

@@ -19,6 +19,9 @@ from interp.render.figures.record import Quantity, Record
 from interp.render.figures.subject import Subject
 from interp.render.figures.times import time_dimension, times
 
+_FEW_MODELS = 12
+"""More would muddy the bands, so they go behind them."""
+
 
 def chart(subject: Subject) -> Chart:
     found = {time_dimension(record, each) for fits in subject.quantities for record, each in fits.items()}
@@ -35,10 +38,14 @@ def chart(subject: Subject) -> Chart:
     titles = {panel: next(iter(fits.values())).labels for panel, fits in panels.items()}
     numbers, what = joined(parts), "; ".join(dict.fromkeys(each.plain for each in wordings.values()))
     ranges = "17–83% and 5–95% ranges" if len(subject.records) == 1 else "5–95% range"
-    caption = f"{what} by {time}: the median and the {ranges}."
+    caption = f"{what} by {time}" + ("." if _is_certain(numbers) else f": the median and the {ranges}.")
     caption += " Grey lines are the models." * bool(len(only(numbers, "model")))
     labels = {panel: each.axis for panel, each in wordings.items()}
     return Chart(numbers, partial(_draw, literal(capitalised(str(time))), labels, titles), caption)
+
+
+def _is_certain(numbers: pd.DataFrame) -> bool:
+    return not (numbers["q05"] < numbers["q95"]).any()
 
 
 def _context(record: Record, quantity: Quantity, time: Hashable) -> Iterator[pd.DataFrame]:
@@ -56,11 +63,15 @@ def _context(record: Record, quantity: Quantity, time: Hashable) -> Iterator[pd.
 def _draw(x_label: str, labels: dict[str, str], titles: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
     panels, styles = split(numbers, "panel"), marks.line_styles(split(only(numbers, "band"), "series"))
     key: dict[str, Artist] = marks.fan_key() if len(styles) == 1 else {}
+    if key and _is_certain(numbers):
+        key = {"Value": key["Median"]}
     is_alike = len(set(labels.values())) == 1
     axes = figure.panels(len(panels), 2.2, across=2 if len(panels) < 5 else 3, share_y=is_alike)
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
-        for series in split(only(own, "model"), "label").values():
-            key["Models"] = ax.plot(series["x"], series["y"], color=marks.GREY, linewidth=0.35, alpha=0.6, zorder=0)[0]
+        models = split(only(own, "model"), "label")
+        style: dict = {"linewidth": 0.35, "alpha": 0.6, "zorder": 2 if len(models) <= _FEW_MODELS else 0}
+        for series in models.values():
+            key["Models"] = ax.plot(series["x"], series["y"], color=marks.GREY, **style)[0]
         for name, band in split(only(own, "band"), "series").items():
             line = marks.draw_fan(ax, band, alone=len(styles) == 1, **styles[name])
             key |= {marks.fit_name(name): line} if len(styles) > 1 else {}

@@ -31,7 +31,7 @@ def chart(subject: Subject) -> Chart:
         parts.append(rows("change", panel="width_change", series=name, x=powers, y=width))
     caption = (
         f"How {target.plain} changes when one prior is raised to a power: below 1 it is weaker, and above 1 stronger. "
-        f"A flat line is a prior that does not matter. {SHIFT}"
+        f"A flat line is a prior whose strength does not matter. {SHIFT}"
     )
     names = {each.name: symbol(subject.record.model, each.name) for each in changes}
     return Chart(joined(parts), partial(_draw, target.axis, names), caption)
