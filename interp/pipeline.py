@@ -15,7 +15,7 @@ from interp.errors import fault
 from interp.infer.engine import Draws, infer
 from interp.infer.predictive import Replicator, without_evidence
 from interp.options import Options
-from interp.progress import Progress, silent
+from interp.progress import Progress, progress_bar, silent
 from interp.results.result import Result
 from interp.results.summary import Quantity, drawn_quantity, exact_quantity
 from interp.results.tree import build_tree, model_values_group, predictive_groups
@@ -31,6 +31,7 @@ class Fit:
     options: Options
     draws: Draws
     quantities: list[Quantity]
+    shows_progress: bool
 
     def rng(self, purpose: str) -> np.random.Generator:
         """Each purpose has its own stream, so that asking for one thing never changes another."""
@@ -39,13 +40,18 @@ class Fit:
     @cached_property
     def result(self) -> Result:
         tree = build_tree(self.file, self.known, self.draws, self.quantities, dataclasses.asdict(self.options))
-        return Result(tree, lambda: self._predictive_groups() | model_values_group(self.known))
+        return Result(tree, self._later_groups)
 
     @cached_property
     def prior(self) -> Draws:
         if self.options.prior_only or not self.known.model.evidence:
             return self.draws
         return infer(without_evidence(self.known), "auto", self.options.draws, self.rng("prior"), silent, strict=False)
+
+    def _later_groups(self) -> dict[str, xr.Dataset]:
+        with progress_bar(self.shows_progress) as show:
+            show("drawing from the priors, and replicating the data", None)
+            return self._predictive_groups() | model_values_group(self.known)
 
     def _predictive_groups(self) -> dict[str, xr.Dataset]:
         model, replicates = self.known.model, {}
@@ -64,4 +70,4 @@ def fit(file: SpecFile, known: Known, options: Options, progress: Progress) -> F
         raise fault(f"`{target.name}` is what the data leave over, so a prior-only fit lacks it", target.span)
     draws = infer(used, options.method, options.draws, np.random.default_rng(options.seed), progress)
     quantities = [exact_quantity(used, each) or drawn_quantity(used, draws, each) for each in reported(used)]
-    return Fit(file, known, options, draws, quantities)
+    return Fit(file, known, options, draws, quantities, progress is not silent)

@@ -15,7 +15,7 @@ def silent(stage: str, share: float | None) -> None:
 
 
 def named(progress: Progress, name: str) -> Progress:
-    return lambda stage, share: progress(f"{name}: {stage}", share)
+    return silent if progress is silent else lambda stage, share: progress(f"{name}: {stage}", share)
 
 
 @contextmanager

@@ -161,9 +161,11 @@ def _pooled(parts: list[Entries]) -> Entries:
         raise fault("these targets have different labels, so they cannot be pooled", fix="choose one: --set 'target X'")
     noise = np.nansum([1 / each.ess for each in parts], axis=0)
     ess = len(parts) ** 2 / np.where(noise > 0, noise, np.nan)
-    heavy = [key for place, key in enumerate(first.keys) if any(x.keys[place] in x.heavy_tails for x in parts)]
+    name = " or ".join(dict.fromkeys(each.name for each in parts))
+    keys = [" or ".join(dict.fromkeys(same)) for same in zip(*(each.keys for each in parts), strict=True)]
+    heavy = [key for place, key in enumerate(keys) if any(x.keys[place] in x.heavy_tails for x in parts)]
     marginal = mixture([each.marginal for each in parts])
-    return Entries(first.name, first.keys, marginal, ess, True, "", heavy, all(each.trusted for each in parts))
+    return Entries(name, keys, marginal, ess, True, "", heavy, all(each.trusted for each in parts))
 
 
 def _rounded_alike(rows: list[Row]) -> list[Row]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,9 +14,10 @@ from interp.compile.reported import Reported, reported
 from interp.compile.validate import validate
 from interp.errors import InterpError
 from interp.infer.compiled import Compiled
-from interp.infer.diagnostics import pareto_k, weights_ess
+from interp.infer.diagnostics import can_reweight, weights_ess
 from interp.infer.engine import infer, sample_points
 from interp.model.expressions import Expr, Pick, Reduce, Ref
+from interp.model.indices import model_letter
 from interp.model.model import Evidence, Model
 from interp.pipeline import Fit
 from interp.progress import Progress, silent
@@ -26,7 +26,6 @@ from interp.results.summary import drawn_quantity, exact_quantity
 
 LEAST_SHARE = 0.2
 """Reweighted draws must keep this share of their effective size; otherwise the spec is fitted again."""
-LARGEST_PARETO_K = 0.6
 
 
 @dataclass(frozen=True)
@@ -45,10 +44,8 @@ class Without:
 
 
 def model_index(known: Known) -> str | None:
-    """The index over the ensemble: that over `model`, else the one that has members, else `m`."""
-    indices = known.model.indices
-    candidates = [*(x for x in indices if indices[x].dimension == ("model",)), *map(indices.parent, indices), "m"]
-    return next((x for x in candidates if x and x in indices and len(known.bound.axes[x])), None)
+    letter = model_letter(known.model.indices)
+    return letter if letter and len(known.bound.axes[letter]) else None
 
 
 class LeaveOut:
@@ -72,18 +69,32 @@ class LeaveOut:
                 found[label] = np.sort(values).tolist()
         return found
 
+    def can_mask(self, quantity: Reported | None) -> bool:
+        """A model whose data are masked still counts in a mean over models, and its data in a residual."""
+        model = self._model
+        if not quantity or not self.is_separable:
+            return self.is_separable
+        behind = model.upstream({quantity.variable, *(name for each in model.evidence for name in each.reads)})
+        nodes = [*(model.variables[name] for name in behind), *model.evidence]
+        parts = (part for node in nodes for expr in node.expressions().values() for part in expr.walk())
+        observed = {each.value.variable for each in self.likelihoods}
+        return observed.isdisjoint(model.upstream([quantity.variable])) and not any(
+            isinstance(part, Reduce) and self._letters & set(part.over) for part in parts
+        )
+
     def baseline(self, quantity: Reported) -> Marginal:
         """Draws with every model in, from the same random numbers as the reweighted ones, so that noise cancels."""
-        return Marginal(self._draws_of(quantity, self._fit.draws.compiled, self._fit.draws.sample.flat))
+        return self._draws_of(quantity, self._fit.draws.compiled, self._fit.draws.sample.flat)
 
     def each(self, quantity: Reported | None, progress: Progress) -> Iterator[Without]:
         compiled, points = self._fit.draws.compiled, self._fit.draws.sample.flat
-        whole = compiled.log_likelihoods(points) if self.is_separable else np.zeros(0)
+        can_mask = self.can_mask(quantity)
+        whole = compiled.log_likelihoods(points) if can_mask else np.zeros(0)
         for place, (code, label) in enumerate(self._labels.items()):
             progress("leaving out each model", place / len(self._labels))
-            if not self.is_separable and quantity:
+            if not can_mask and quantity:
                 yield self._rebound(code, label, quantity)
-            elif self.is_separable and any(marked.any() for marked in self._marks(code).values()):
+            elif can_mask and any(marked.any() for marked in self._marks(code).values()):
                 with jax.enable_x64(True), np.errstate(all="ignore"):
                     masked = compiled.with_inputs(compiled.posterior.inputs_without(self._marks(code)))
                     found = self._masked(masked, whole, label, quantity)
@@ -94,9 +105,10 @@ class LeaveOut:
         own = whole - masked.log_likelihoods(sample.flat)
         weights, size = special.softmax(-own), sample.ess or sample.diagnostics["least_ess"]
         share = weights_ess(weights) / len(own)
-        is_sound = share > 0.99 or (share >= LEAST_SHARE and pareto_k(weights) <= LARGEST_PARETO_K)
-        if is_sound and not any(_support_may_move(self._model, each) for each in self.likelihoods):
-            marginal = _weighted(self._draws_of(quantity, masked, sample.flat), weights) if quantity else None
+        if can_reweight(weights, LEAST_SHARE) and not any(
+            _support_may_move(self._model, each) for each in self.likelihoods
+        ):
+            marginal = self._draws_of(quantity, masked, sample.flat).reweighted(weights) if quantity else None
             score, variance = np.log(len(own)) - special.logsumexp(-own), max(1 / share - 1, 0) / min(size, len(own))
             return Without(label, marginal, share * min(size, len(own)), score, np.sqrt(variance))
 
@@ -109,7 +121,7 @@ class LeaveOut:
         else:
             restored = masked.with_inputs(fit.draws.compiled.inputs)
             score, error = _bridged(own, restored.log_likelihoods(again.flat) - masked.log_likelihoods(again.flat), ess)
-        marginal = Marginal(self._draws_of(quantity, masked, again.flat)) if quantity else None
+        marginal = self._draws_of(quantity, masked, again.flat) if quantity else None
         return Without(label, marginal, ess, score, error, refitted=True, doubt=again.doubt)
 
     def _rebound(self, code: int, label: str, quantity: Reported) -> Without:
@@ -128,9 +140,9 @@ class LeaveOut:
         marginal = _realigned(drawn.marginal, same, known, quantity, self._known)
         return Without(label, marginal, drawn.ess.min(), refitted=True, doubt=draws.sample.doubt)
 
-    def _draws_of(self, quantity: Reported, compiled: Compiled, points: np.ndarray) -> np.ndarray:
+    def _draws_of(self, quantity: Reported, compiled: Compiled, points: np.ndarray) -> Marginal:
         drawn = compiled.complete(points, self._fit.rng("leave out"), [quantity.variable], silent)
-        return quantity.take(drawn[quantity.variable]).reshape(len(points), -1)
+        return Marginal(quantity.take(drawn[quantity.variable]).reshape(len(points), -1))
 
     def _values(self, evidence: Evidence) -> np.ndarray:
         return self._known.array(evidence.value, self._model.axes(evidence))
@@ -180,10 +192,6 @@ def _support_may_move(model: Model, evidence: Evidence) -> bool:
     return law.is_bounded and not all(map(model.is_known, bounds))
 
 
-def _weighted(values: np.ndarray, weights: np.ndarray) -> Marginal:
-    return Marginal(values, np.broadcast_to(weights[:, None], values.shape))
-
-
 def _bridged(with_model: np.ndarray, without: np.ndarray, ess: float) -> tuple[float, float]:
     """The log ratio of two evidences and its error, from the model's log density at draws of each posterior.
 
@@ -205,5 +213,4 @@ def _realigned(marginal: Marginal, own: Reported, known: Known, wanted: Reported
     """Flattened to the entries of the whole fit, with NaN for those that went with the model."""
     place = {key: position for position, key in enumerate(own.entries(known))}
     order = np.array([place.get(key, -1) for key in wanted.entries(whole)])
-    arrays = (x.reshape(len(x), -1) for x in dataclasses.astuple(marginal) if x is not None)
-    return Marginal(*(np.where(order >= 0, x[:, order], np.nan) for x in arrays))
+    return marginal.rearranged(lambda x: np.where(order >= 0, x.reshape(len(x), -1)[:, order], np.nan))

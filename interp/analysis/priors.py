@@ -12,7 +12,7 @@ from scipy import special
 
 from interp.compile.reported import whole
 from interp.infer.batched import compiler_options
-from interp.infer.diagnostics import LARGEST_PARETO_K, pareto_k, weights_ess
+from interp.infer.diagnostics import can_reweight
 from interp.pipeline import Fit
 from interp.results.marginal import Marginal
 
@@ -52,12 +52,12 @@ def priors_of(fit: Fit) -> list[str]:
 
 
 def power_scaled(fit: Fit) -> Iterator[Scaled]:
+    """Flat priors are left out, since a power does nothing to them."""
     for name, log_density in _log_priors(fit).items():
-        for power in POWERS:
+        for power in POWERS if np.ptp(log_density) > 1e-9 else ():
             for _ in range(8):
                 weights = special.softmax((power - 1) * log_density)
-                share = weights_ess(weights) / len(weights)
-                if share > 0.99 or (share >= LEAST_SHARE and pareto_k(weights) <= LARGEST_PARETO_K):
+                if can_reweight(weights, LEAST_SHARE):
                     break
                 power **= 0.5
             yield Scaled(name, power, weights)

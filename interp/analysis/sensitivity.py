@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from interp.analysis.leave_out import LeaveOut, model_index
-from interp.analysis.priors import learned, power_scaled
+from interp.analysis.priors import learned, power_scaled, priors_of
 from interp.analysis.sensitivity_report import Change, Sensitivity
 from interp.pipeline import Fit
 from interp.progress import Progress
 from interp.results.marginal import Marginal
 from interp.results.rows import Entries
+from interp.wording import listing
 
 _LEVELS = (0.05, 0.17, 0.5, 0.83, 0.95)
 _DENSITY_AT_MEDIAN = 0.4
@@ -30,6 +31,7 @@ class _Baseline:
         with np.errstate(all="ignore"):
             shift = (after[2] - before[2]) / ((before[3] - before[1]) / 2)
             width = (after[4] - after[0]) / (before[4] - before[0]) - 1
+            shift, width = (np.where(np.isfinite(x), x, np.nan) for x in (shift, width))
             if ess is None:
                 weights = other.shares() * len(other.values)
                 terms = weights * ((other.values < after[2]) - 0.5) - ((self.marginal.values < before[2]) - 0.5)
@@ -44,8 +46,11 @@ def sensitivity_of(fit: Fit, progress: Progress) -> Sensitivity:
     progress("scaling each prior", None)
     changes, drawn = [], _Baseline(target.marginal, target.ess)
     for scaled in () if fit.quantities[0].is_exact else power_scaled(fit):
-        weights = np.broadcast_to(scaled.weights[:, None], target.marginal.values.shape)
-        changes.append(drawn.change("prior", scaled.name, scaled.power, Marginal(target.marginal.values, weights)))
+        changes.append(drawn.change("prior", scaled.name, scaled.power, target.marginal.reweighted(scaled.weights)))
+    if not fit.quantities[0].is_exact and (flat := [x for x in priors_of(fit) if x not in {y.name for y in changes}]):
+        notes.append(
+            f"no power changes a flat prior: to test that of {listing(flat, 30, 'or')}, try others with --sweep"
+        )
     parameters = list(learned(fit)) if fit.known.model.evidence else []
     ends = {
         each.name: _at_either_end(target.marginal, fit.draws.values[each.name].ravel())
@@ -59,9 +64,9 @@ def sensitivity_of(fit: Fit, progress: Progress) -> Sensitivity:
 
 def _flat_target(fit: Fit) -> Entries:
     quantity, own = fit.quantities[0], fit.result.quantities[0]
-    arrays = (x.reshape(len(x), -1) for x in (quantity.marginal.values, quantity.marginal.weights) if x is not None)
+    flat = quantity.marginal.rearranged(lambda x: x.reshape(len(x), -1))
     keys, ess = list(quantity.of.entries(fit.known)), quantity.ess.ravel()
-    return Entries(own.name, keys, Marginal(*arrays), ess, True, own.description, own.heavy_tails, own.trusted)
+    return Entries(own.name, keys, flat, ess, True, own.description, own.heavy_tails, own.trusted)
 
 
 def _at_either_end(target: Marginal, parameter: np.ndarray) -> list[list[float]]:
@@ -77,7 +82,7 @@ def _without_each_model(fit: Fit, drawn: _Baseline, progress: Progress, notes: l
         return []
     leave_out, changes = LeaveOut(fit, letter), []
     leave_out.is_separable &= not quantity.is_exact
-    paired = _Baseline(leave_out.baseline(quantity.of), drawn.ess) if leave_out.is_separable else drawn
+    paired = _Baseline(leave_out.baseline(quantity.of), drawn.ess) if leave_out.can_mask(quantity.of) else drawn
     for each in leave_out.each(quantity.of, progress):
         if each.doubt or not each.marginal:
             notes.append(f"there is no sound answer without {each.label}: {each.doubt}")

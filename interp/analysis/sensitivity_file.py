@@ -55,16 +55,22 @@ def read_sensitivity(tree: xr.DataTree) -> Sensitivity:
     stated, *others = (group.isel(case=case) for case in range(group.sizes["case"]))
     keys = group["entry"].values.tolist()
     target = dataclasses.replace(
-        result.quantities[0], keys=keys, marginal=_marginal(stated), ess=stated["ess"].values, is_target=True
+        result.quantities[0], keys=keys, marginal=_marginal(stated, False), ess=stated["ess"].values, is_target=True
     )
     changes = [
-        Change(kind, name, power, _marginal(case), *(case[figure].values for figure in ("ess", *_MOVES)))
+        Change(
+            kind,
+            name,
+            power,
+            _marginal(case, target.marginal.weights is None),
+            *(case[figure].values for figure in ("ess", *_MOVES)),
+        )
         for (kind, name, power), case in zip(about["changes"], others, strict=True)
     ]
     learned = [Learned(**each) for each in about["learned"]]
     return Sensitivity(result, target, changes, learned, about["ends"], about["priors"], about["notes"])
 
 
-def _marginal(case: xr.Dataset) -> Marginal:
+def _marginal(case: xr.Dataset, of_draws: bool) -> Marginal:
     values, weights = (case[name].values[: int(case["samples"])] for name in ("value", "weight"))
-    return Marginal(values, None if np.isnan(weights).all() else weights)
+    return Marginal(values, None if np.isnan(weights).all() else weights, of_draws)

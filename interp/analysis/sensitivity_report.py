@@ -52,8 +52,8 @@ class Change:
         return f"prior of {self.name} ^ {self.power:.3g}" if self.kind == "prior" else f"without {self.name}"
 
     @property
-    def largest_shift(self) -> float:
-        return float(np.nan_to_num(np.abs(self.shift)).max())
+    def influence(self) -> np.ndarray:
+        return np.nan_to_num(np.fmax(np.abs(self.shift), np.abs(self.width_change)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,7 +129,13 @@ class Sensitivity(Showable):
         ]
 
     def _by_influence(self) -> list[Change]:
-        return sorted((each for each in self.changes if each.kind == "model"), key=lambda each: -each.largest_shift)
+        def size(change: Change) -> tuple[float, float]:
+            """The mean decides for a target, such as a yes or no, whose quantiles never move."""
+            return change.influence.max(), np.nan_to_num(np.abs(change.marginal.mean() - mean)).max()
+
+        with np.errstate(all="ignore"):
+            mean = self.target.marginal.mean()
+            return sorted((each for each in self.changes if each.kind == "model"), key=size, reverse=True)
 
     def _on_priors(self) -> list[str]:
         scaled, lines, slight = [each for each in self.changes if each.kind == "prior"], [], []
@@ -177,7 +183,13 @@ class Sensitivity(Showable):
     def _on_models(self) -> list[str]:
         if not (changes := self._by_influence()):
             return []
+        most, done = changes[0], f"each of {len(changes)} models was left out in turn"
+        at = int(most.influence.argmax())
+        if not most.influence[at] > 2 * most.shift_error[at]:
+            return [f"{done}; none clearly moves the quantiles of {self.target.name}"]
+        shift, width = np.nan_to_num([most.shift[at], most.width_change[at]])
         return [
-            f"each of {len(changes)} models was left out in turn; {changes[0].name} shifts {self.target.name} most, "
-            f"by {changes[0].largest_shift:.2f} spreads"
+            f"{done}; {most.name} matters most",
+            f"  without it, the median of {self.target.keys[at]} shifts by {shift:+z.2f} spreads, "
+            f"and the width by {width:+z.0%}",
         ]

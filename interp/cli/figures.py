@@ -47,7 +47,7 @@ _title = click.option("--title", default="", help="A heading.")
     "--select",
     multiple=True,
     metavar="DIM=LABEL",
-    callback=options._selection,
+    callback=options.selection,
     help="Show only this label. Repeat it for more.",
 )
 @click.option("--name", "names", multiple=True, metavar="TEXT", help="What the legend calls each RESULT, in order.")

@@ -27,7 +27,7 @@ def _data_files(_context: click.Context, _option: click.Parameter, given: tuple[
     return files or None
 
 
-def _selection(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
+def selection(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
     chosen: dict[str, list[str]] = {}
     for dimension, label in map(_pair, given):
         chosen.setdefault(dimension, []).append(label)
@@ -102,7 +102,7 @@ data = _together(
         "--select",
         multiple=True,
         metavar="DIM=LABEL",
-        callback=_selection,
+        callback=selection,
         help="Use only this label of a dimension or column. Repeat it for more.",
     ),
 )

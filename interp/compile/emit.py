@@ -23,8 +23,6 @@ from interp.model.scalars import constant_value
 
 Axes = tuple[str, ...]
 
-_NATIVELY_TRUNCATED = ("Normal", "Cauchy", "Laplace")
-
 
 @dataclass(frozen=True)
 class Code:
@@ -100,8 +98,7 @@ class Emitter:
         if bounds := [
             f"{key}={given[r]}" for r, key in (("lower", "low"), ("upper", "high")) if r in given.keys() - own
         ]:
-            wrapper = "dist.TruncatedDistribution" if family.name in _NATIVELY_TRUNCATED else "Truncated"
-            code = f"{wrapper}({code}, {', '.join(bounds)})"
+            code = f"Truncated({code}, {', '.join(bounds)})"
         if "offset" in given:
             shift = f"dist.transforms.AffineTransform({given['offset']}, {-1.0 if law.mirrored else 1.0})"
             code = f"dist.TransformedDistribution({code}, {shift})"

@@ -33,6 +33,12 @@ def pareto_k(values: np.ndarray) -> float:
     return float((size * np.log1p(-rate * excess).mean() + 5) / (size + 10))
 
 
+def can_reweight(weights: np.ndarray, least_share: float) -> bool:
+    """Whether draws with these weights keep this share of their effective size, with a tail that is safely light."""
+    share = weights_ess(weights) / len(weights)
+    return share > 0.99 or (share >= least_share and pareto_k(weights) <= LARGEST_PARETO_K - 0.1)
+
+
 def has_far_tail(values: np.ndarray, weights: np.ndarray | float, draws: np.ndarray) -> bool:
     """Whether a few of these values, far outside the bulk of the draws, decide the variance."""
     low, median, high = np.quantile(draws, [0.17, 0.5, 0.83])

@@ -36,7 +36,10 @@ class Replicator:
         self._likelihoods = [each for each in model.evidence if not each.is_assessment]
         self._absent = {x.name: np.isnan(known.array(x.value, model.axes(x))) for x in self._likelihoods}
         latents = {name: np.zeros(executable.shape(name)) for name in model.latents}
-        self._batched = Batched(self._replicate, executable.arrays, (latents, np.uint32(0)), executable.size, False)
+        by_bisection = any(not each.law.is_plain for each in self._likelihoods)
+        self._batched = Batched(
+            self._replicate, executable.arrays, (latents, np.uint32(0)), executable.size, by_bisection
+        )
 
     def __call__(self, values: dict[str, np.ndarray], rng: np.random.Generator) -> dict[str, np.ndarray]:
         """(chain, draw, ...) by likelihood, with NaN where the data are absent."""

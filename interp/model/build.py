@@ -10,7 +10,7 @@ from interp.model.expressions import Expr, Present
 from interp.model.indices import declare_indices
 from interp.model.model import Model
 from interp.model.order import in_order
-from interp.model.overrides import check_included_names, placed_statements, standing
+from interp.model.overrides import check_included_lists, check_included_names, placed_statements, standing
 from interp.model.scope import Scope
 from interp.model.simplify import pin_zero_spreads, skip_lacking_members
 from interp.model.spreads import check_spreads
@@ -39,6 +39,7 @@ def build_model(root: SpecFile) -> Model:
     others = [each for each in placed if not isinstance(each[1], tree.DeclareIndex)]
     # A statement that could not be parsed may be the one that a `replace` means, or that defines a name.
     statements = standing(others, scope.identity, Problems() if mistakes else problems)
+    check_included_lists(others, statements, indices, problems)
     for kinds in (tree.ReadData | tree.GiveData, tree.Define | tree.Distribute):
         for statement in statements:
             if isinstance(statement, kinds):

@@ -114,6 +114,12 @@ def declare_indices(statements: list[tree.DeclareIndex], problems: Problems) -> 
     return indices
 
 
+def model_letter(indices: Indices) -> str | None:
+    """The index over the ensemble: that over `model`, else the one that has members, else `m`."""
+    candidates = [*(x for x in indices if indices[x].dimension == ("model",)), *map(indices.parent, indices), "m"]
+    return next((x for x in candidates if x and x in indices), None)
+
+
 def label_texts(listed: Iterable[tree.Text | tree.LabelRange]) -> tuple:
     """A list of labels apart from its place, spacing and quotes."""
     return tuple(x.value if isinstance(x, tree.Text) else (x.first.value, x.last.value) for x in listed)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Hashable, Iterable
 
 from interp.errors import NothingToReplace, Problems, suggest
 from interp.model import names
-from interp.model.indices import label_texts
+from interp.model.indices import Indices, label_texts
 from interp.syntax import tree
 from interp.syntax.files import SpecFile
 
@@ -63,6 +63,27 @@ def check_included_names(root: SpecFile, letters: Container[str], problems: Prob
                     declared[letter].name.span,
                     f"choose another letter, or declare the index in a file that {file.name} includes",
                     (f"without that index, `{name.spelling}` has no subscript", name.span),
+                )
+
+
+def check_included_lists(placed: list[Placed], statements: list, indices: Indices, problems: Problems) -> None:
+    """A list follows its index by position, so it cannot outlive the labels that it was written for."""
+    for file, statement in placed:
+        is_listed = isinstance(statement, tree.GiveData) and isinstance(statement.value, tree.Values)
+        is_stacked = isinstance(statement, tree.ReadData) and statement.stacked
+        if file.is_setting or not (is_listed or is_stacked) or statement not in statements:
+            continue
+        seen = [each for _, each in reversed(placed_statements(file)) if isinstance(each, tree.DeclareIndex)]
+        own = {each.name.spelling: each for each in seen}
+        stacked = {origin.variable.casefold() for origin in getattr(statement, "origins", ())}
+        for letter in names.split(statement.name.spelling, indices)[1][-1 if is_stacked else 0 :]:
+            before, now = label_texts(own[letter].labels if letter in own else ()), label_texts(indices[letter].listed)
+            if before and now and before != now and stacked.isdisjoint(str(label).casefold() for label in now):
+                problems.add(
+                    f"`{statement.name.spelling}` is listed in the order of labels that `{letter}` no longer has",
+                    statement.span,
+                    f"replace this statement too; or, to use only some labels, keep the index and add `keep {letter} "
+                    "where ...`",
                 )
 
 

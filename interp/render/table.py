@@ -160,7 +160,7 @@ def rounded(value: float, unit: float) -> str:
 def _cell(row: Row, column: Column) -> str:
     if column.keys[0] not in row.figures:
         return ""
-    values = [value for key in column.keys if (value := row.figures[key]) is not None]
+    values = [value for key in column.keys if (value := row.figures[key]) is not None and value == value]
     if len(values) < len(column.keys):
         return "exact" if column.kind == "ess" else "-"
     if column.kind == "score" and len(values) == 2 and not any(values):

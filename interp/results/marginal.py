@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,8 @@ class Marginal:
     """(draw, ...)."""
     weights: np.ndarray | None = None
     """Of the same shape. They need not sum to 1, and a value of weight 0 may be NaN."""
+    of_draws: bool = False
+    """Whether the weights are on random draws, rather than on the members of an ensemble."""
 
     def mean(self) -> np.ndarray:
         return self._average(self.values)
@@ -39,7 +41,7 @@ class Marginal:
         return self._average(self.values < threshold)
 
     def quantiles(self, levels: Sequence[float] | np.ndarray) -> np.ndarray:
-        """With weights, interpolated at `cumsum(w) - w/2`, after dropping zero weights and merging ties."""
+        """An ensemble's are interpolated at `cumsum(w) - w/2`, after dropping zero weights and merging ties."""
         if self.weights is None:
             # Interpolating towards an infinite draw would give NaN.
             return np.quantile(
@@ -49,7 +51,11 @@ class Marginal:
         for at in np.ndindex(found.shape[1:]):
             values, weights = self.values[:, *at], self.weights[:, *at]
             distinct, which = np.unique(values[weights > 0], return_inverse=True)
-            if len(merged := np.bincount(which, weights[weights > 0])):
+            merged = np.bincount(which, weights[weights > 0])
+            if len(merged) and self.of_draws:
+                # Interpolation would smear a value that many draws share.
+                found[:, *at] = np.quantile(distinct, levels, method="inverted_cdf", weights=merged)
+            elif len(merged):
                 found[:, *at] = np.interp(levels, (np.cumsum(merged) - merged / 2) / merged.sum(), distinct)
         return found
 
@@ -64,6 +70,13 @@ class Marginal:
         weights = np.ones(self.values.shape) if self.weights is None else self.weights
         return weights / weights.sum(axis=0)
 
+    def rearranged(self, change: Callable[[np.ndarray], np.ndarray]) -> Marginal:
+        return Marginal(change(self.values), None if self.weights is None else change(self.weights), self.of_draws)
+
+    def reweighted(self, weights: np.ndarray) -> Marginal:
+        """Equal draws of (draw, entry), with one weight for each draw."""
+        return Marginal(self.values, np.broadcast_to(weights[:, None], self.values.shape), of_draws=True)
+
     def _average(self, values: np.ndarray) -> np.ndarray:
         if self.weights is None:
             return values.mean(axis=0)
@@ -72,7 +85,8 @@ class Marginal:
 
 def mixture(parts: Sequence[Marginal]) -> Marginal:
     """Each part counts equally, however many draws it has."""
-    return Marginal(np.concatenate([x.values for x in parts]), np.concatenate([x.shares() for x in parts]))
+    values, weights = np.concatenate([x.values for x in parts]), np.concatenate([x.shares() for x in parts])
+    return Marginal(values, weights, of_draws=any(x.weights is None for x in parts))
 
 
 def exact_marginal(known: Known, name: str) -> Marginal | None:

@@ -1,4 +1,4 @@
-"""Says when the scale of a prior, or of a fixed noise, plainly does not suit the data."""
+"""Says when a prior or a fixed noise plainly does not suit the data, or the data never reach a target."""
 
 from __future__ import annotations
 
@@ -19,7 +19,12 @@ TOO_NOISY = 3
 
 
 def unsuitable_scales(known: Known, draws: Draws) -> list[str]:
-    found = [*_priors_in_conflict(known, draws), *_noise_above_scatter(known)]
+    with np.errstate(all="ignore"):
+        found = [
+            *_priors_in_conflict(known, draws),
+            *_pressed_against_bounds(known, draws),
+            *_noise_above_scatter(known),
+        ]
     if not found:
         return []
     sizes = [
@@ -29,6 +34,16 @@ def unsuitable_scales(known: Known, draws: Draws) -> list[str]:
     ]
     advice = "state the priors in the units of the data, in the spec or with --set"
     return [*found, f"{advice}: {'; '.join(sizes[:3])}" if sizes else advice]
+
+
+def targets_cut_off(known: Known) -> Iterator[str]:
+    model = known.model
+    informed = set(model.upstream(name for each in model.evidence for name in each.reads)) & model.unknowns
+    for target in model.targets if model.evidence else ():
+        behind = model.upstream([target.value.variable])
+        reads_data = any(model.variables[name].is_data for name in behind)
+        if target.value.variable in model.unknowns and informed.isdisjoint(behind) and not reads_data:
+            yield f"no evidence bears on the target `{target.name}`, so its posterior is its prior"
 
 
 def _priors_in_conflict(known: Known, draws: Draws) -> Iterator[str]:
@@ -51,6 +66,21 @@ def _priors_in_conflict(known: Known, draws: Draws) -> Iterator[str]:
                 f"the prior `{name} ~ {law.span.text}` does not suit the scale of the data, "
                 f"which pull `{name}` to about {np.median(median[outside]):.3g}, far into its tail"
             )
+
+
+def _pressed_against_bounds(known: Known, draws: Draws) -> Iterator[str]:
+    """A lower bound of zero is taken to be meant."""
+    model = known.model
+    for name in draws.plan.sampled:
+        law, values = model.latents[name], draws.values[name]
+        if law.family.name != "Uniform" or not law.span or not model.is_known(law):
+            continue
+        for role in ("lower", "upper"):
+            bound = known.array(law.arguments[role], model.axes(model.variables[name]))
+            # A flat posterior has its median 1.7 standard deviations from each end, and an exponential one 0.7.
+            near = np.abs(np.median(values, axis=(0, 1)) - bound) < values.std(axis=(0, 1))
+            if np.mean(near & ((bound != 0) | (role == "upper"))) > 0.1:
+                yield f"the data press `{name}` against the {role} bound of its prior, `{law.span.text}`"
 
 
 def _noise_above_scatter(known: Known) -> Iterator[str]:

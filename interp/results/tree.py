@@ -28,7 +28,7 @@ from interp.results.files import DRAW_DIMENSIONS, FORMAT_VERSION, OWN_DIMENSIONS
 from interp.results.rows import figures_of
 from interp.results.statistics import statistics
 from interp.results.stored_spec import spec_attributes
-from interp.results.suitability import unsuitable_scales
+from interp.results.suitability import targets_cut_off, unsuitable_scales
 from interp.results.summary import Quantity
 from interp.syntax.files import SpecFile
 from interp.version import __version__
@@ -163,7 +163,7 @@ def _findings(known: Known, draws: Draws, quantities: list[Quantity], prior_only
         if flagged
     ]
     warnings = [f"this fit cannot be trusted: {sample.doubt}"] * bool(sample.doubt)
-    warnings += [] if prior_only else unsuitable_scales(known, draws)
+    warnings += [] if prior_only else [*targets_cut_off(known), *unsuitable_scales(known, draws)]
     if heavy:
         warnings.append(f"heavy tails make the mean and sd of {quoted(heavy)} a poor guide: quote the quantiles")
     diagnostics = {"ok": not sample.doubt, "method": sample.method, **sample.diagnostics}

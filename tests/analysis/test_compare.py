@@ -69,7 +69,13 @@ def test_the_pool_is_the_equal_mixture():
 
 def test_an_exact_fit_counts_as_much_as_a_sampled_one_in_the_pool():
     specs = {"a": interp.parse("X = 10; target X"), "b": interp.parse("X ~ Normal(0, 1); target X")}
-    assert interp.compare(specs, pool=True).table(above=9).to_frame().iloc[-1]["P(>9)"] == pytest.approx(0.5)
+    pooled = interp.compare(specs, pool=True).table(above=9, quantiles=[0.55, 0.9]).to_frame().iloc[-1]
+    assert list(pooled[["P(>9)", "q55", "q90"]]) == pytest.approx([0.5, 10, 10])
+
+
+def test_a_setting_that_cuts_the_target_off_from_the_data_is_pointed_out():
+    found = interp.compare(["fixed_effects", "indistinguishable"], ensemble(), set="X ~ Normal(3, 1)", scores=False)
+    assert found.warnings == ["indistinguishable: no evidence bears on the target `X`, so its posterior is its prior"]
 
 
 def test_a_sweep_fits_every_combination():

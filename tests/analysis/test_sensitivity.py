@@ -68,3 +68,43 @@ def test_a_weighted_ensemble_is_left_out_exactly():
 def test_a_model_that_the_spec_names_cannot_be_left_out():
     found = interp.load("single_model", set="X = X_m[m=M0]").sensitivity(ensemble(3))
     assert "no sound answer without M0" in str(found)
+
+
+OUTLIER = pd.DataFrame({"model": list("ABCDE"), "y": [3, 3.5, 2.7, 4, 6]})
+
+
+def test_a_model_that_is_left_out_leaves_a_mean_of_latents():
+    spec = "index m = model; data y_m; X_m ~ Normal(0, 1000); y_m ~ Normal(X_m, 0.1); Z = mean(X_m, m); target Z"
+    found = interp.parse(spec).sensitivity(OUTLIER).to_dict()["models"]
+    assert_follows(found["E"]["summary"]["Z"], stats.norm(3.3, 0.05).cdf)
+
+
+def test_a_target_that_reads_the_data_lacks_the_model_that_is_left_out():
+    spec = "index m = model; data y_m; X ~ Normal(0, 1000); y_m ~ Normal(X, 1); d_m = y_m - X; target d_m"
+    without = interp.parse(spec).sensitivity(OUTLIER).to_dict()["models"]["E"]["summary"]
+    assert without["d_m[E]"]["q50"] is None
+    assert_follows(without["d_m[A]"], stats.norm(-0.3, 0.5).cdf)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_yes_or_no_target_stays_one(tmp_path):
+    spec = "index m = model; data y_m; X ~ Normal(0, 1000); y_m ~ Normal(X, 1); hot = X > 4.5; target hot"
+    found = interp.parse(spec).sensitivity(OUTLIER)
+    found.save(tmp_path / "found.nc")
+    for each in (found, interp.open_result(tmp_path / "found.nc")):
+        assert set(each.table().to_frame().filter(regex=r"^q\d").values.ravel()) == {0, 1}
+    share = found.to_dict()["models"]["C"]["summary"]["hot"]["mean"]
+    assert share == pytest.approx(stats.norm(4.125, 0.5).sf(4.5), abs=4.5 * np.sqrt(0.23 * 0.77 / 4000))
+
+
+def test_a_model_that_only_widens_the_answer_can_matter_most():
+    spec = interp.parse("index m = model; data x_m; X ~ Ensemble(x_m, over=m); target X")
+    found = spec.sensitivity(pd.DataFrame({"model": list("ABCDEFG"), "x": [1, 2.9, 3, 3.1, 3.2, 3.3, 30]}))
+    assert "G matters most" in str(found)
+
+
+def test_a_flat_prior_is_not_cleared_and_its_bound_is_noticed():
+    found = interp.parse("data y = 3; X ~ Uniform(3.5, 6); y ~ Normal(X, 0.3); target X").sensitivity()
+    assert "no power changes a flat prior" in str(found) and "no clear effect" not in str(found)
+    assert "press `X` against the lower bound" in found.result.warnings[0]
+    assert not interp.parse("data y = 4; X ~ Uniform(1, 600); y ~ Normal(X, 0.3)").fit().warnings

@@ -77,3 +77,14 @@ def test_a_factor_for_each_model_matches_weighted_prior_draws():
 def test_those_that_the_paper_page_lacks_fit_real_data(name, files, shared):
     result = interp.load(name).fit([shared / "data" / "cmip" / file for file in files])
     assert result.ok and result.summary["ess"].iloc[0] >= 2000
+
+
+@pytest.mark.parametrize("labels", ["[ZHA, BRI]", "[COX, LIP]", "[BRI]"])
+def test_observed_values_never_pass_to_other_constraints(labels):
+    with pytest.raises(interp.InterpError, match="`Y_obs_k` is listed in the order of labels that `k` no longer has"):
+        interp.load("sequential_constraints", set=f"index k = {labels}")
+
+
+def test_the_constraints_can_be_set_all_at_once():
+    settings = ["index k = [COX]", "data Y_mk from [COX]", "data Y_obs_k = [0.1]", "data sigma_obs_k = [0.01]"]
+    assert interp.load("sequential_constraints", set=settings).check().to_dict()["complete"]

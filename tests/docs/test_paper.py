@@ -43,4 +43,5 @@ def test_the_page_quotes_what_its_commands_give(commands, table, shared, tmp_pat
             assert abs(found[key] - float(quoted)) <= allowed + rounding, (row, key, found[key])
         if ends := [value for key, value in found.items() if key.startswith("hdi")]:
             low, high = map(float, cells[4].split(" to "))
-            assert abs(ends[1] - ends[0] - (high - low)) <= allowed
+            # Where the density is flat, the interval can slide with hardly any change in its width.
+            assert abs(ends[1] - ends[0] - (high - low)) <= allowed and abs(ends[0] - low) <= 2 * allowed

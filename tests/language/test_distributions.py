@@ -6,6 +6,7 @@ import pytest
 from language.running import Compiled, values
 from scipy import stats
 
+import interp
 from interp.model.distributions import FAMILIES
 
 POINTS = np.array([0.1, 0.3, 0.55, 0.95])
@@ -53,6 +54,28 @@ def test_truncated_density(law, bounds):
     inside = whole.logpdf(POINTS) - np.log(whole.cdf(high) - whole.cdf(low))
     written = law[:-1] + "".join(f", {end}={value}" for end, value in bounds.items()) + ")"
     assert log_density(written, POINTS) == pytest.approx(np.where((low < POINTS) & (high > POINTS), inside, -np.inf))
+
+
+FAR_TAILS = {
+    "Normal(-50, 1, lower=0)": stats.truncnorm(50, np.inf, -50),
+    "Normal(50, 1, upper=1)": stats.truncnorm(-np.inf, -49, 50),
+    "Normal(-50, 1, lower=0, upper=0.05)": stats.truncnorm(50, 50.05, -50),
+    "Normal(50, 1, lower=0, upper=0.05)": stats.truncnorm(-50, -49.95, 50),
+    "Laplace(-900, 1, lower=0)": stats.expon(),
+    "Exponential(rate=1, lower=900)": stats.expon(900),
+    "Gamma(1, rate=1, lower=200)": stats.expon(200),
+    "HalfNormal(1, lower=12)": stats.truncnorm(12, np.inf),
+    "HalfNormal(1, upper=0.5)": stats.truncnorm(0, 0.5),
+}
+
+
+@pytest.mark.parametrize("law", FAR_TAILS)
+def test_a_truncation_far_into_a_tail(law):
+    points = FAR_TAILS[law].ppf(POINTS)
+    assert log_density(law, points) == pytest.approx(FAR_TAILS[law].logpdf(points))
+    assert (
+        stats.kstest(interp.parse(f"x ~ {law}").fit().posterior["x"].values.ravel(), FAR_TAILS[law].cdf).pvalue > 1e-4
+    )
 
 
 @pytest.mark.parametrize(

@@ -115,19 +115,50 @@ class SkewNormal(dist.Distribution):
         return self.loc + self.scale * (self.skew * jnp.abs(folded) + plain) / jnp.sqrt(1 + self.skew**2)
 
 
+def log_tail(base: Any, x: Array, side: int) -> Array:
+    """The log of the probability below `x` (`side` -1) or above it (1), precise even far into that tail."""
+    special = jax.scipy.special
+    if isinstance(base, dist.Normal | dist.LogNormal):
+        return special.log_ndtr(side * (base.loc - (x if isinstance(base, dist.Normal) else jnp.log(x))) / base.scale)
+    if isinstance(base, dist.Laplace):
+        z = side * (x - base.loc) / base.scale
+        return jnp.where(z > 0, -z - jnp.log(2), jnp.log1p(-jnp.exp(-jnp.abs(z)) / 2))
+    if isinstance(base, dist.StudentT | dist.Cauchy):
+        return jnp.log(base.cdf(base.loc + side * (base.loc - x)))
+    if side > 0 and isinstance(base, dist.HalfNormal):
+        return jnp.log(2) + special.log_ndtr(-x / base.scale)
+    if side > 0 and isinstance(base, dist.Exponential):
+        return -base.rate * x
+    if side > 0 and isinstance(base, dist.Gamma):
+        return jnp.log(special.gammaincc(base.concentration, base.rate * x))
+    return jnp.log1p(-base.cdf(x)) if side > 0 else jnp.log(base.cdf(x))
+
+
 class Truncated(dist.Distribution):
     """Any distribution of one number, cut off at `low` and `high`."""
 
-    pytree_data_fields = ("base_dist", "low", "high", "below", "mass")
+    pytree_data_fields = ("base_dist", "low", "high", "side", "near", "far")
+    pytree_aux_fields = ("sides",)
+    low: Any
+    high: Any
+    side: Any
+    far: Any
 
     def __init__(self, base: Any, low: Any = None, high: Any = None) -> None:
         least, most = (getattr(base.support, end, None) for end in ("lower_bound", "upper_bound"))
         self.base_dist = base
         self.low = least if low is None else low if least is None else jnp.maximum(low, least)
         self.high = most if high is None else high if most is None else jnp.minimum(high, most)
-        self.below = 0.0 if low is None else base.cdf(self.low)
-        self.mass = (1.0 if high is None else base.cdf(self.high)) - self.below
-        super().__init__(jnp.broadcast_shapes(base.batch_shape, jnp.shape(self.mass)), validate_args=False)
+        # What is kept is the tail beyond the near end, less that beyond the far end.
+        self.sides = (1,) if high is None else (-1,) if low is None else (1, -1)
+        if len(self.sides) == 1:
+            self.side = self.sides[0]
+            self.near, self.far = self.tail(self.high if low is None else self.low), -jnp.inf
+        else:
+            self.side = jnp.where(log_tail(base, self.low, 1) < jnp.log(0.5), 1, -1)
+            ends = self.tail(self.low), self.tail(self.high)
+            self.near, self.far = jnp.maximum(*ends), jnp.minimum(*ends)
+        super().__init__(jnp.broadcast_shapes(base.batch_shape, jnp.shape(self.near)), validate_args=False)
 
     @property
     def support(self) -> Any:
@@ -137,14 +168,23 @@ class Truncated(dist.Distribution):
             return dist.constraints.greater_than(self.low)
         return dist.constraints.interval(self.low, self.high)
 
+    def tail(self, x: Array) -> Array:
+        tails = [log_tail(self.base_dist, jnp.asarray(x, float), side) for side in self.sides]
+        return jnp.where(self.side > 0, tails[0], tails[-1])
+
     def log_prob(self, value: Array) -> Array:
-        return jnp.where(self.support(value), self.base_dist.log_prob(value) - jnp.log(self.mass), -jnp.inf)
+        log_mass = self.near + jnp.log(-jnp.expm1(self.far - self.near))
+        inside = self.support(jnp.asarray(value)) & ~jnp.isneginf(self.near)
+        return jnp.where(inside, self.base_dist.log_prob(value) - log_mass, -jnp.inf)
 
     def sample(self, key: Array, sample_shape: tuple[int, ...] = ()) -> Array:
-        level = self.below + self.mass * jax.random.uniform(key, self.shape(sample_shape))
+        share = jax.random.uniform(key, self.shape(sample_shape))
+        level = self.near + jnp.log1p(share * jnp.expm1(self.far - self.near))
         to_support = dist.biject_to(self.support)
+        rising = -1 if self.low is None else 1
 
         def bisect(step: Array, x: Array) -> Array:
-            return x + 20 * 0.5**step * jnp.where(self.base_dist.cdf(to_support(jnp.sinh(x))) < level, 1, -1)
+            is_beyond = self.tail(to_support(jnp.sinh(x))) > level
+            return x + 4 * 0.5**step * rising * jnp.where(is_beyond, self.side, -self.side)
 
-        return to_support(jnp.sinh(jax.lax.fori_loop(0, 64, bisect, jnp.zeros_like(level))))
+        return to_support(jnp.sinh(jax.lax.fori_loop(0, 40, bisect, jnp.zeros_like(level))))

@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from interp.model.expressions import ZERO, Expr, Law, Pick, Ref, signed_terms
+from interp.model.indices import model_letter
 from interp.model.model import Evidence, Model, Variable
 
 
-def model_letter(model: Model) -> str | None:
-    """The index over the ensemble: that over `model`, else the one that has members, else `m`."""
-    indices = model.indices
-    candidates = [*(x for x in indices if indices[x].dimension == ("model",)), *map(indices.parent, indices), "m"]
-    return next((x for x in candidates if x and x in indices), None)
-
-
 def is_per_model(model: Model, letters: tuple[str, ...] | frozenset[str]) -> bool:
-    letter = model_letter(model)
+    letter = model_letter(model.indices)
     return bool(letter and model.indices[letter].dimension in model.indices.dimensions(letters))
 
 

@@ -11,6 +11,7 @@ import xarray as xr
 from interp.data.labels import Label
 from interp.model import names
 from interp.model.expressions import TRUE, Expr, Pick, Reduce, Ref, applies
+from interp.model.indices import model_letter
 from interp.model.model import Model, Variable
 from interp.render.figures.centres import (
     expected,
@@ -18,7 +19,6 @@ from interp.render.figures.centres import (
     likelihoods,
     lineage,
     location,
-    model_letter,
     other_dimensions,
 )
 from interp.render.figures.record import DRAW, PARENT, Quantity, Record
@@ -57,7 +57,7 @@ class ModelValues:
 
 def model_values(record: Record, name: str) -> ModelValues | None:
     """For a real-world variable, or for one that runs over the models itself."""
-    model, letter = record.model, model_letter(record.model)
+    model, letter = record.model, model_letter(record.model.indices)
     if not letter:
         return None
     variable, (dim, *_) = model.variables[name], record.dims([letter])
@@ -87,7 +87,7 @@ def model_points(record: Record, quantity: Quantity) -> tuple[xr.DataArray, Mode
 
 def values_per_model(record: Record, variables: Iterable[str]) -> dict[Label, int]:
     """How many values of these data each model has."""
-    letter, counts = model_letter(record.model), Counter[Label]()
+    letter, counts = model_letter(record.model.indices), Counter[Label]()
     for name in variables if letter else ():
         array, (dim, *_) = record.values(name), record.dims(letter or "")
         if array is not None and (labels := array.coords.get(PARENT, array.coords.get(dim))) is not None:
