@@ -11,6 +11,8 @@ from pathlib import Path
 
 from interp.errors import fault
 
+MARK = "Written by interp, which may replace this file unless you remove this line."
+
 
 def check_writable(path: str | os.PathLike) -> Path:
     """Called before long work too, so that a slip in a path costs no time."""
@@ -34,6 +36,15 @@ def replacing(path: str | os.PathLike) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+
+
+def write_marked(path: str | os.PathLike, text: str, comment: str) -> None:
+    """For kinds of file that people also write by hand. `comment` is how a comment starts in them."""
+    mark, target = f"{comment} {MARK}\n", check_writable(path)
+    with replacing(path) as temporary:
+        if target.exists() and (old := target.read_text("utf-8", "replace")) and not old.startswith(mark):
+            raise fault(f"{path} exists, and is not marked as interp's", fix="choose another name, or remove it")
+        temporary.write_text(mark + text, encoding="utf-8")
 
 
 @contextmanager

@@ -185,6 +185,8 @@ class Sensitivity(Showable):
             return []
         most, done = changes[0], f"each of {len(changes)} models was left out in turn"
         at = int(most.influence.argmax())
+        if not most.influence[at]:
+            return [f"{done}; {self._on_the_mean(most)}"]
         if not most.influence[at] > 2 * most.shift_error[at]:
             return [f"{done}; none clearly moves the quantiles of {self.target.name}"]
         shift, width = np.nan_to_num([most.shift[at], most.width_change[at]])
@@ -193,3 +195,14 @@ class Sensitivity(Showable):
             f"  without it, the median of {self.target.keys[at]} shifts by {shift:+z.2f} spreads, "
             f"and the width by {width:+z.0%}",
         ]
+
+    def _on_the_mean(self, change: Change) -> str:
+        """For a target without a spread to measure shifts in."""
+        before, after = self.target.marginal.mean(), change.marginal.mean()
+        gaps = np.nan_to_num(np.abs(after - before))
+        at = int(gaps.argmax())
+        noise = self.target.marginal.sd() * np.sqrt(np.nansum([1 / self.target.ess, 1 / change.ess], axis=0))
+        if gaps[at] <= 2 * noise[at]:
+            return f"none clearly moves {self.target.name}"
+        start, end = (rounded(x[at], gaps[at] * 10) for x in (before, after))
+        return f"{change.name} matters most: without it, the mean of {self.target.keys[at]} goes from {start} to {end}"

@@ -12,7 +12,7 @@ from interp.cli import options
 from interp.cli.options import DataFiles
 from interp.cli.output import Output, note, print_json
 from interp.errors import fault, suggest
-from interp.output import replacing
+from interp.output import write_marked
 from interp.render.text import account_text, aligned
 from interp.resources import shipped_specs
 
@@ -119,8 +119,7 @@ def compile_(spec: str, data: DataFiles, settings: Settings, select: dict, as_js
     source = api.load(spec, set=settings).compile(data, select=select)
     if out is not None:
         options.check_out(out, [spec], data)
-        with replacing(out) as temporary:
-            temporary.write_text(source, encoding="utf-8")
+        write_marked(out, source, "#")
     if as_json:
         print_json({"source": source})
     elif out is None:

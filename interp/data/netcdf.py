@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import mmap
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xarray as xr
 
 from interp.errors import fault
+
+if TYPE_CHECKING:
+    import netCDF4
 
 CLASSIC_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05")
 SIGNATURES = (*CLASSIC_SIGNATURES, b"\x89HDF")
@@ -20,7 +25,7 @@ _DEFAULT_FILLS = {"i2": -32767, "u2": 65535, "i4": -2147483647, "u4": 4294967295
 
 def open_netcdf(path: Path, is_classic: bool) -> tuple[xr.Dataset, Callable[[], None]]:
     """The dataset, and the way to close its file, which xarray opens again whenever values are read."""
-    store = xr.backends.NetCDF4DataStore.open(str(path.absolute()))
+    store = xr.backends.NetCDF4DataStore(xr.backends.CachingFileManager(_opened, path.absolute(), is_classic))
     with contextlib.closing(store):
         raw = xr.open_dataset(store, engine="store", decode_cf=False)
         # The library reads zeros beyond the end of a classic file.
@@ -31,6 +36,16 @@ def open_netcdf(path: Path, is_classic: bool) -> tuple[xr.Dataset, Callable[[], 
             if fill and name not in raw.dims and not {"_FillValue", "missing_value", "_Unsigned"} & set(variable.attrs):
                 variable.attrs["_FillValue"] = np.array(fill, variable.dtype)[()]
         return decoded(raw), store.close
+
+
+def _opened(path: Path, is_classic: bool) -> netCDF4.Dataset:
+    """HDF5 can crash when a file that the host program holds open is opened and closed again by name."""
+    import netCDF4
+
+    if is_classic:
+        return netCDF4.Dataset(path)
+    with path.open("rb") as file:
+        return netCDF4.Dataset("mapped", memory=memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)))
 
 
 def decoded(dataset: xr.Dataset) -> xr.Dataset:

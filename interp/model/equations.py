@@ -57,7 +57,7 @@ def _random_term(equation: Equation, terms: list[tuple[int, Expr]], model: Model
     if free:
         cause, fix = (
             f"{quoted(free.values())} could each be it",
-            f"move all but one into a definition, as in `X{suffix} = X + b{suffix}; {left} = X{suffix} + {noise}`",
+            f"move all but one into a definition, as in `X{suffix} = ... + b{suffix}; {left} = X{suffix} + {noise}`",
         )
     elif random:
         cause = f"{quoted(dict.fromkeys(random.values()))} cannot be it, being used elsewhere too"

@@ -28,7 +28,7 @@ def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
 
 def read_tree(path: str | os.PathLike) -> xr.DataTree:
     try:
-        with xr.open_datatree(_local(path), engine="netcdf4") as tree:
+        with xr.open_datatree(_content(path), engine="netcdf4") as tree:
             version = tree.attrs.get("interp_format_version")
             if version is None:
                 raise fault(f"{path} is not a result of interp")
@@ -52,12 +52,12 @@ def check_result_path(path: str | os.PathLike) -> Path:
 def _may_replace(path: Path) -> bool:
     """A result, or a `.nc` file that cannot be read."""
     try:
-        with xr.open_dataset(path, engine="netcdf4", decode_cf=False) as existing:
+        with xr.open_dataset(_content(path), engine="netcdf4", decode_cf=False) as existing:
             return "interp_format_version" in existing.attrs
     except OSError:
         return path.suffix == ".nc"
 
 
-def _local(path: str | os.PathLike) -> Path:
-    """The netCDF library would take an address for a server."""
-    return Path(path).expanduser().resolve(strict=True)
+def _content(path: str | os.PathLike) -> bytes:
+    """Given a name, the netCDF library may take it for a server, or crash if the host program has that file open."""
+    return Path(path).expanduser().read_bytes()

@@ -108,3 +108,8 @@ def test_a_flat_prior_is_not_cleared_and_its_bound_is_noticed():
     assert "no power changes a flat prior" in str(found) and "no clear effect" not in str(found)
     assert "press `X` against the lower bound" in found.result.warnings[0]
     assert not interp.parse("data y = 4; X ~ Uniform(1, 600); y ~ Normal(X, 0.3)").fit().warnings
+
+
+def test_a_target_without_spread_is_followed_in_its_own_units():
+    found = interp.parse("index m = model; data y_m; X = mean(y_m, m); target X").sensitivity(OUTLIER)
+    assert "E matters most: without it, the mean of X goes from 3.84 to 3.30" in str(found)

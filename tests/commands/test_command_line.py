@@ -127,3 +127,22 @@ def test_a_fit_leaves_the_host_program_in_float32():
         "float64",
         "float32",
     ]
+
+
+@pytest.mark.parametrize(("command", "out"), [("latex", "paper.tex"), ("draw", "paper.tex"), ("compile", "mine.py")])
+def test_a_manuscript_or_script_is_never_replaced(cli, command, out):
+    assert [cli(command, CRE, "-o", out).status for _ in range(2)] == [0, 0]
+    Path(out).write_text("my own work")
+    assert cli(command, CRE, "-o", out).status == 2
+    assert Path(out).read_text() == "my own work"
+
+
+def test_files_that_a_notebook_holds_open_can_be_read_again_and_again(cli):
+    ensemble(most=1).drop(columns="member").set_index("model").to_xarray().to_netcdf("runs.nc")
+    code = """import interp, xarray as xr
+spec = interp.load("single_model", set="X = X_m[m=M0]")
+spec.fit("runs.nc").save("result.nc")
+held = [xr.open_dataset("runs.nc"), xr.open_dataset("result.nc", group="summary")]
+for _ in range(4):
+    print(spec.fit("runs.nc").ok and interp.open_result("result.nc").ok)"""
+    assert python(code) == ["True"] * 4

@@ -14,7 +14,7 @@ from interp.render.diagram.typeset import PREAMBLE, Caption, compiler
 from interp.render.equations.legible import legible
 from interp.render.equations.symbols import GREEK, label
 
-STARTS = {"svg": b"<svg", "pdf": b"%PDF", "png": b"\x89PNG", "dot": b"// Random", "tex": b"\\documentclass"}
+STARTS = {"svg": b"<svg", "pdf": b"%PDF", "png": b"\x89PNG", "dot": b"// Random", "tex": b"% Written by interp"}
 AWKWARD = ["</svg><b>&amp;", r"\N \G \ #x $y$ %", "]) #panic() //", "a_b^c {~} 中文"]
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from interp.errors import fault
-from interp.output import replacing
+from interp.output import replacing, write_marked
 from interp.render.diagram.graph import build_graph
 from interp.render.diagram.layout import Layout, lay_out
 from interp.render.diagram.options import DrawOptions
@@ -71,6 +71,8 @@ class Diagram:
                 f"cannot tell what format to write {path} in", fix=f"end the name in one of {' '.join(writers)}"
             )
         content = writers[suffix]()
+        if suffix == ".tex":
+            return write_marked(path, content.decode(), "%")
         with replacing(path) as temporary:
             temporary.write_bytes(content)
 

@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from interp.errors import fault
-from interp.output import replacing
+from interp.output import write_marked
 from interp.render.equations import content
 from interp.render.equations.content import Line
 from interp.render.equations.formula import MINUS, Atom, Formula, Row, length, row
@@ -91,8 +91,7 @@ class Equations:
         """Write the LaTeX."""
         if Path(path).suffix.lower() != ".tex":
             raise fault(f"cannot write {path}: the equations are LaTeX", fix="end the name in .tex")
-        with replacing(path) as temporary:
-            temporary.write_text(str(self), encoding="utf-8")
+        write_marked(path, str(self), "%")
 
     @property
     def _has_normal(self) -> bool:

@@ -14,6 +14,7 @@ _NAMED_IN_LATEX = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
     "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
+LONGEST_SYMBOL = 16
 
 
 def _greek(name: str) -> Atom:
@@ -45,7 +46,8 @@ class Symbols:
 
     def _words(self, stem: str) -> list[str]:
         words = stem.split("_")
-        if not all(words):
+        # A phrase has no part that could serve as the symbol.
+        if not all(words) or (len(words[0]) > 4 and words[0] not in GREEK and len(stem) > LONGEST_SYMBOL):
             return [stem]
         base = words[0].rstrip("0123456789")
         numbered = [base, words[0].removeprefix(base), *words[1:]]
