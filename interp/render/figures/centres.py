@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from interp.model.expressions import ZERO, Expr, Law, Pick, Ref, signed_terms
+from collections.abc import Collection, Iterable
+
+from interp.model.expressions import ZERO, Expr, Law, Pick, Ref, signed_terms, summed
 from interp.model.indices import model_letter
 from interp.model.model import Evidence, Model, Variable
 
@@ -40,6 +42,29 @@ def lineage(model: Model, expr: Expr | None) -> list[str]:
     if centre.variable not in model.unknowns or not all(_is_noise(model, term, expr) for _, term in terms):
         return []
     return [centre.variable, *lineage(model, expected(model.variables[centre.variable]))]
+
+
+def is_centred_run_by_run(model: Model, expr: Expr | None, name: str) -> bool:
+    """Whether it is this variable apart from noise that differs between runs, and so averages out over them."""
+    if expr is None or name not in (line := lineage(model, expr)):
+        return False
+    noise = [term for _, term in signed_terms(expr) if getattr(term, "variable", None) != line[0]]
+    if not all(_is_per_run(model, term.free) for term in noise):
+        return False
+    centre = model.variables[line[0]]
+    adds_no_bias = centre.definition is not None or _is_per_run(model, centre.letters)
+    return centre.name == name or (adds_no_bias and is_centred_run_by_run(model, expected(centre), name))
+
+
+def without_noise(model: Model, expr: Expr, kept: Collection[str]) -> Expr:
+    """A sum without its terms that average zero, other than the variables that are `kept`."""
+    terms = signed_terms(expr)
+    rest = [(sign, term) for sign, term in terms if not (_averages_zero(model, term) and term.reads.isdisjoint(kept))]
+    return summed(rest) if len(rest) < len(terms) else expr
+
+
+def _is_per_run(model: Model, letters: Iterable[str]) -> bool:
+    return any(is_per_model(model, (parent,)) for letter in letters if (parent := model.indices.parent(letter)))
 
 
 def _is_noise(model: Model, term: Expr, whole: Expr) -> bool:

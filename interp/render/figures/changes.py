@@ -2,29 +2,58 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from interp.analysis.sensitivity_report import Change, Sensitivity
 from interp.render.figures.chart import NotApplicable
 from interp.render.figures.lettering import literal, symbol
-from interp.render.figures.subject import Subject, Wording
+from interp.render.figures.subject import Subject
+from interp.render.figures.yes_or_no import is_yes_or_no
+from interp.results.marginal import Marginal
 
-SHIFT = "A spread is half the width of the 17–83% range. Any thin bar is one standard error of the sampling."
+_IN_SPREADS = "A spread is half the width of the 17–83% range. Any thin bar is one standard error of the sampling."
 
 
-def changes_of(subject: Subject, kind: str) -> tuple[list[Change], int, Wording]:
+@dataclass(frozen=True)
+class Shifted:
+    """What moves, in words: `plain` and `note` for a caption, `axis` and `units` for a figure."""
+
+    centre: str
+    plain: str
+    axis: str
+    units: str
+    note: str
+
+
+def changes_of(subject: Subject, kind: str) -> tuple[list[Change], int, Shifted]:
     """Those of a `prior` or of a `model`; and the place and name of the chosen entry that they move most."""
     if not isinstance(found := subject.whole, Sensitivity):
         raise NotApplicable("it needs the result of `interp sensitivity`")
     if not (changes := [each for each in found.changes if each.kind == kind]):
         raise NotApplicable("no prior was scaled" if kind == "prior" else "no model was left out")
-    keys, shown = found.target.keys, subject.quantities[0][subject.record]
+    record = subject.record
+    keys, shown = found.target.keys, subject.quantities[0][record]
     chosen = {each.key for each in shown.entries()} if subject.asked or shown.picked else set(keys)
     if not (places := [place for place, key in enumerate(keys) if key in chosen]):
         raise NotApplicable(f"the sensitivity was found for `{found.target.name}` alone")
-    largest = np.nan_to_num(np.abs([each.shift for each in changes])).max(axis=0)
-    entry = max(places, key=largest.__getitem__)
+    centre, units, note = "median", "spreads", _IN_SPREADS
+    if is_yes_or_no(record.model, shown.variable):
+        centre, units, note = "probability", "", "Shifts are differences in probability, and include sampling noise."
+    elif np.isnan([each.shift[places] for each in changes]).all():
+        units, note = subject.units(record, shown.variable), "It has no spread, so shifts are in its own units."
+    if units != "spreads":
+        changes = [_in_own_units(each, found.target.marginal, centre) for each in changes]
+    sizes = np.abs([each.shift for each in changes])
+    entry = max(places, key=np.nan_to_num(sizes, nan=-1).max(axis=0).__getitem__)
     at = keys[entry].removeprefix(shown.spelling)
     given = subject.given_label(shown.spelling)
-    axis = (literal(given) or symbol(subject.record.model, shown.spelling)) + literal(f" {at}".rstrip())
-    return changes, entry, Wording(f"{given or shown.spelling}{at}", axis, "")
+    axis = (literal(given) or symbol(record.model, shown.spelling)) + literal(f" {at}".rstrip())
+    in_units = f" ({literal(units)})" * bool(units)
+    return changes, entry, Shifted(centre, f"{given or shown.spelling}{at}", axis, in_units, note)
+
+
+def _in_own_units(change: Change, stated: Marginal, centre: str) -> Change:
+    after, before = (x.quantiles([0.5])[0] if centre == "median" else x.mean() for x in (change.marginal, stated))
+    return replace(change, shift=after - before, shift_error=np.full(len(after), np.nan))

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 QUANTILES = ("q05", "q17", "q50", "q83", "q95")
 TEXT_COLUMNS = ("panel", "element", "series", "label")
 MOST_PANELS = 12
+MOST_ROWS = 300
+_WORTH_A_REMARK = 0.01
 
 
 class NotApplicable(Exception):
@@ -56,6 +58,14 @@ def first_panels(numbers: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
     panels = numbers["panel"].unique()
     remark = f"The first {MOST_PANELS} of {len(panels)} panels"
     return numbers[numbers["panel"].isin(panels[:MOST_PANELS])], (remark,) * (len(panels) > MOST_PANELS)
+
+
+def beyond_the_axis(shown: Iterable[tuple[Marginal, tuple[float, float]]], what: str) -> tuple[str, ...]:
+    """A remark, if much of any of these distributions lies outside its limits."""
+    shares = [float(marginal.below(low) + marginal.above(high)) for marginal, (low, high) in shown]
+    if max(shares, default=0) < _WORTH_A_REMARK:
+        return ()
+    return (f"{'Up to ' * (len(shares) > 1)}{max(shares):.0%} of {what} lies beyond the axis",)
 
 
 def quantiles(marginal: Marginal) -> dict[str, np.ndarray]:

@@ -54,7 +54,7 @@ def plot(
     if kind is not None and kind not in KINDS:
         raise fault(f"there is no kind of figure `{kind}`", fix=suggest(kind, KINDS, "there are"))
     inches, limits = _inches(width), _limits(xlim=xlim, ylim=ylim)
-    subject = Subject(results, var, select, units, label, limits.get("xlim"))
+    subject = Subject(results, var, select, units, label, **limits)
     kind, chart = _chosen(subject, kind)
     if unused := subject.unused_selection:
         raise fault(f"nothing that this figure shows runs over {quoted(sorted(map(str, unused)))}", fix="drop --select")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import xarray as xr
@@ -15,6 +15,7 @@ from interp.model.indices import model_letter
 from interp.model.model import Model, Variable
 from interp.render.figures.centres import (
     expected,
+    is_centred_run_by_run,
     is_per_model,
     likelihoods,
     lineage,
@@ -142,9 +143,8 @@ def _candidates(model: Model, variable: Variable) -> Iterator[str]:
     per_model = [x for x in model.variables.values() if is_per_model(model, x.letters) and not x.is_residual]
     centred = [x.name for x in per_model if variable.name in lineage(model, expected(x))]
     yield from sorted(centred, key=lambda name: _runs(model, name) is None)
-    for each in likelihoods(model):
-        if is_per_model(model, each.letters) and variable.name in lineage(model, location(each.law)):
-            yield each.value.variable
+    if data := _sole_data(model, variable.name, lambda centre: variable.name in lineage(model, centre)):
+        yield data
     for found in regressions(model):
         yield from (own for own, real in (found.predictor, found.response) if real == variable.name)
     behind = model.unknowns.intersection(model.upstream([variable.name]))
@@ -157,11 +157,17 @@ def _candidates(model: Model, variable: Variable) -> Iterator[str]:
 
 def _runs(model: Model, name: str) -> str | None:
     """The data whose likelihood is centred on this variable of the models."""
-    for each in likelihoods(model):
-        shapes = {other_dimensions(model, x.letters) for x in (each, model.variables[name])}
-        if len(shapes) == 1 and is_per_model(model, each.letters) and name in lineage(model, location(each.law)):
-            return each.value.variable
-    return None
+    return _sole_data(model, name, lambda centre: is_centred_run_by_run(model, centre, name))
+
+
+def _sole_data(model: Model, name: str, is_wanted: Callable[[Expr | None], bool]) -> str | None:
+    """The models' data of this variable's shape with such a location. Of several, none has the better claim."""
+    shape = other_dimensions(model, model.variables[name].letters)
+    alike = [
+        x for x in likelihoods(model) if is_per_model(model, x.letters) and other_dimensions(model, x.letters) == shape
+    ]
+    found = {each.value.variable for each in alike if is_wanted(location(each.law))}
+    return found.pop() if len(found) == 1 else None
 
 
 def _stem(model: Model, variable: Variable) -> str:

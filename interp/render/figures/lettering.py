@@ -9,9 +9,11 @@ from pathlib import Path
 import matplotlib
 from matplotlib import font_manager
 
+from interp.model import names
 from interp.model.model import Model
 from interp.render.equations.latex import latex
 from interp.render.equations.symbols import Symbols
+from interp.render.table import rounded
 from interp.render.text import printable
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -36,6 +38,11 @@ def symbol(model: Model, spelling: str) -> str:
     return f"${latex(Symbols(model.indices, model.variables).of(spelling))}$"
 
 
+def repeats(model: Model, words: str, spelling: str) -> bool:
+    """Whether they add nothing to the symbol, as `ECS` to `ECS_m`."""
+    return words.casefold() in (spelling.casefold(), names.split(spelling, model.indices)[0].casefold())
+
+
 def typeset_units(units: str) -> str:
     """`W m-2` as `W m⁻²`."""
     return _EXPONENT.sub(lambda found: found[0].lstrip("^*").translate(_RAISED), _CELSIUS.sub("°C", units))
@@ -46,5 +53,7 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if re.match(r"[a-z][a-z-]+(\b|')(?!_)", text) else text
 
 
-def minus(number: str) -> str:
-    return number.replace("-", "−")
+def number(value: float, unit: float) -> str:
+    """To the third digit of the unit, with a true minus and any power of ten as an axis writes it."""
+    digits, _, power = rounded(float(value), unit).partition("e")
+    return digits.replace("-", "−") + (f"×10{str(int(power)).translate(_RAISED)}" if power else "")

@@ -40,13 +40,13 @@ def line_styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
 
 
 def draw_intervals(
-    ax: Axes, at: Any, rows: pd.DataFrame, colour: Any, thick: float = 2.6, upright: bool = False
+    ax: Axes, at: Any, rows: pd.DataFrame, colour: Any, thick: float = 2.6, upright: bool = False, **style: Any
 ) -> None:
     """A thin line for 5-95%, a thick one for 17-83%, and a dot at the median."""
     lines, medians = ax.vlines if upright else ax.hlines, (rows["q50"], np.broadcast_to(at, len(rows)))
-    lines(at, rows["q05"], rows["q95"], color=colour, linewidth=0.9)
-    lines(at, rows["q17"], rows["q83"], color=colour, linewidth=thick)
-    ax.plot(*(medians[::-1] if upright else medians), **_median(colour, thick))
+    lines(at, rows["q05"], rows["q95"], color=colour, linewidth=0.9, **style)
+    lines(at, rows["q17"], rows["q83"], color=colour, linewidth=thick, **style)
+    ax.plot(*(medians[::-1] if upright else medians), **_median(colour, thick), **style)
 
 
 def interval_key(colour: Any = DARK) -> dict[str, Artist]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from interp.model.expressions import Apply, Expr, Law, Ref, applies
 from interp.model.model import Model
-from interp.render.figures.centres import is_per_model, likelihoods, location, other_dimensions
+from interp.render.figures.centres import is_per_model, likelihoods, location, other_dimensions, without_noise
 
 Pair = tuple[str, str]
 """The name of a variable of the models, and of the one that takes its place in the real world."""
@@ -29,11 +29,15 @@ def regressions(model: Model) -> Iterator[Regression]:
     means = [(name, law, mean) for name, law in stated if (mean := location(law))]
     of_models = [each for each in means if is_per_model(model, model.variables[each[0]].letters)]
     real = [(name, mean) for name, _, mean in means]
-    real += [(name, x.definition) for name, x in model.variables.items() if x.definition and name in model.unknowns]
+    # In `mu = a*T + c; E = mu + e` both lie on the line, and the target is the one to show.
+    defined = dict.fromkeys([*(target.value.variable for target in model.targets), *model.variables])
+    real += [(name, x) for name in defined if (x := model.variables[name].definition) and name in model.unknowns]
     real = [(name, mean) for name, mean in real if not is_per_model(model, model.variables[name].letters)]
     done = set()
     for (response, law, mean), (real_response, real_mean) in itertools.product(of_models, real):
-        line, pairs = _matched(model, mean, real_mean) or (mean, set())
+        is_defined = model.variables[real_response].definition is not None
+        bare = without_noise(model, real_mean, model.upstream(mean.reads)) if is_defined else real_mean
+        line, pairs = _matched(model, mean, real_mean) or _matched(model, mean, bare) or (mean, set())
         shapes = {other_dimensions(model, model.variables[name].letters) for name in (response, real_response)}
         if len(pairs) == len(shapes) == 1 and isinstance(line, Apply) and response not in done:
             done.add(response)

@@ -17,11 +17,12 @@ from interp.errors import fault, suggest
 from interp.model import names
 from interp.render.figures.chart import MOST_PANELS, NotApplicable
 from interp.render.figures.counterparts import model_values
-from interp.render.figures.lettering import capitalised, literal, symbol, typeset_units
+from interp.render.figures.lettering import capitalised, literal, repeats, symbol, typeset_units
 from interp.render.figures.record import Quantity, Record
 from interp.render.figures.units import Units
+from interp.render.figures.yes_or_no import is_yes_or_no
 from interp.results.result import Result
-from interp.wording import quoted
+from interp.wording import listing, quoted
 
 Found: TypeAlias = Result | Comparison | Sensitivity
 Item: TypeAlias = Found | str | os.PathLike
@@ -48,8 +49,9 @@ class Subject:
         units: ByName = None,
         label: ByName = None,
         xlim: tuple[float, float] | None = None,
+        ylim: tuple[float, float] | None = None,
     ) -> None:
-        self.xlim = xlim
+        self.xlim, self.ylim = xlim, ylim
         found = _opened(results)
         self.whole = next(iter(found.values())) if len(found) == 1 else None
         """The Result, Comparison or Sensitivity, if only one was given."""
@@ -75,6 +77,16 @@ class Subject:
         first = compared_quantities({record.name: record.result for record in self.records})
         return [{record: self.selected(record.reported[first[record.name].name]) for record in self.records}]
 
+    @property
+    def is_mixed(self) -> bool:
+        """Whether the fits have no target in common, so that each shows its own."""
+        return not self.asked and _differ(self.quantities[0])
+
+    def series(self, record: Record, name: str | None = None) -> str:
+        """The fit's name, or this one, with its target if the fits differ in that."""
+        parts = [record.name if name is None else name, self.quantities[0][record].spelling * self.is_mixed]
+        return ": ".join(filter(None, parts))
+
     def selected(self, quantity: Quantity) -> Quantity:
         self.unused_selection -= set(quantity.dims)
         return quantity.at(self._select)
@@ -84,13 +96,16 @@ class Subject:
         panels: dict[str, dict[Record, Quantity]] = {}
         for fits in self.quantities:
             # Fits may spell the compared quantity differently, so entries are paired by their labels.
-            keys: dict[str, str] = {}
+            paired: dict[str, dict[Record, Quantity]] = {}
             for record, quantity in fits.items():
+                if is_yes_or_no(record.model, quantity.variable):
+                    raise NotApplicable(f"`{quantity.key}` is a yes or no; `posterior` shows its probability by itself")
                 if (size := quantity.size // quantity.values.sizes.get(along, 1)) > most:
                     dims = quoted(dim for dim in quantity.dims if dim != along)
                     raise NotApplicable(f"`{quantity.key}` would need {size:,} panels; --select labels of {dims}")
                 for entry in quantity.entries(along):
-                    panels.setdefault(keys.setdefault(entry.labels, entry.key), {})[record] = entry
+                    paired.setdefault(entry.labels, {})[record] = entry
+            panels |= {" or ".join(dict.fromkeys(x.key for x in own.values())): own for own in paired.values()}
         if not panels:
             raise NotApplicable("the quantity is absent at these labels")
         return panels
@@ -110,6 +125,13 @@ class Subject:
             raise fault(message, fix="if these are one unit, name it with --units")
         unit, at = "".join(units), f" [{quantity.labels}]" * bool(with_labels and quantity.picked)
         in_units = f" ({literal(unit)})" * bool(unit)
+        if _differ(fits):
+            each = {own: self.wording({own: fits[own]}, with_labels) for own in fits}
+            plain = listing(f"{its.plain} in {own.name}" for own, its in each.items())
+            if len({its.axis for its in each.values()}) == 1:
+                return Wording(plain, each[record].axis, unit)
+            is_shared = all(its.units for its in each.values())
+            return Wording(plain, f"Value of each target{literal(at)}{in_units * is_shared}", unit * is_shared)
         sources = {(found := model_values(each, own.variable)) and found.source for each, own in fits.items()}
         source = (sources.pop() or "") if len(sources) == 1 else ""
         if given := self.given_label(quantity.key) or self.given_label(quantity.spelling, source):
@@ -117,8 +139,8 @@ class Subject:
             return Wording(given + at, literal(given + at) + in_units, unit)
         if of_models and source:
             return Wording(source + at, literal(source + at) + in_units, unit)
-        stem = names.split(quantity.spelling, record.model.indices)[0]
-        words = [source] * bool(source and source.casefold() != stem.casefold()) + [quantity.description]
+        says_more = bool(source) and not repeats(record.model, source, quantity.spelling)
+        words = [source] * says_more + [quantity.description]
         about = ": ".join(filter(None, words))
         lead = f"{literal(about if words[:-1] else capitalised(about))}, " * bool(about)
         axis = lead + symbol(record.model, quantity.spelling) + literal(at) + in_units
@@ -158,6 +180,10 @@ class Subject:
             return texts
         shown = (name for each in self.quantities[0].values() for name in (each.spelling, each.variable))
         return dict.fromkeys(shown, texts.pop("")) | texts
+
+
+def _differ(fits: Mapping[Record, Quantity]) -> bool:
+    return len({names.canonical(each.spelling) for each in fits.values()}) > 1
 
 
 def _opened(results: Results) -> dict[str, Found]:

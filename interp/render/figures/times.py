@@ -21,8 +21,13 @@ def time_dimension(record: Record, quantity: Quantity) -> Hashable:
     of_models = {dim for letter in labels for dim in record.dims(letter)}
     ordered = [x for x in quantity.dims if x not in of_models and quantity.values.sizes[x] > 2]
     ordered = [x for x in ordered if times(quantity.values, x).dtype.kind in "iufM"]
-    named = [dim for dim in ordered if _NAMES_OF_TIME.search(str(dim))] or ordered
+    named = [dim for dim in ordered if is_time(quantity.values, dim)] or ordered
     return named[0] if len(named) == 1 else None
+
+
+def is_time(array: xr.DataArray, dim: Hashable) -> bool:
+    """By its name or its dates: numbers alone may be latitudes."""
+    return bool(_NAMES_OF_TIME.search(str(dim))) or times(array, dim).dtype.kind == "M"
 
 
 def times(array: xr.DataArray, dim: Hashable) -> np.ndarray:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from interp.render.figures.counterparts import model_points
-from interp.render.figures.lettering import minus
+from interp.render.figures.lettering import number
 from interp.render.figures.record import Quantity, Record
 from interp.render.figures.subject import Subject
-from interp.render.figures.times import time_dimension, times
-from interp.render.table import rounded
+from interp.render.figures.times import is_time, time_dimension, times
+from interp.render.figures.yes_or_no import is_yes_or_no, percent
 from interp.results.statistics import USUAL_QUANTILES
 from interp.wording import count
 
@@ -18,14 +18,21 @@ MOST_SPELT_OUT = 6
 
 
 def answer(subject: Subject, record: Record, quantity: Quantity) -> list[str]:
-    """One paragraph for each entry. A series is given at its end."""
-    if time := time_dimension(record, quantity):
+    """One paragraph for each entry. A series over time is given at its end."""
+    if (time := time_dimension(record, quantity)) and is_time(quantity.values, time):
         quantity = quantity.at({time: quantity.values[time].values[np.argmax(times(quantity.values, time))].item()})
     if quantity.size > MOST_SPELT_OUT:
         return [_overview(subject, record, quantity)]
+    if is_yes_or_no(record.model, quantity.variable):
+        return [_chance(subject, record, entry) for entry in quantity.entries()]
     paragraphs = [_in_full(subject, record, entry) for entry in quantity.entries()]
     is_ensemble = quantity.weights is not None and len(quantity.values) > 1 and len(subject.records) == 1
     return paragraphs + ["These are the exact ranges of the ensemble's values under their weights."] * is_ensemble
+
+
+def _chance(subject: Subject, record: Record, entry: Quantity) -> str:
+    what, probability = subject.wording({record: entry}).plain, float(entry.marginal.mean())
+    return f"The probability that {what} holds is {percent(probability)}."
 
 
 def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
@@ -49,17 +56,20 @@ def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
 
 
 def _overview(subject: Subject, record: Record, quantity: Quantity) -> str:
-    wording, medians = subject.wording({record: quantity}), quantity.marginal.quantiles([0.5])[0]
-    if np.isnan(medians).all():
+    wording, is_chance = subject.wording({record: quantity}), is_yes_or_no(record.model, quantity.variable)
+    centres = quantity.marginal.mean() if is_chance else quantity.marginal.quantiles([0.5])[0]
+    if np.isnan(centres).all():
         return f"{wording.plain} is absent."
-    ends = []
-    for place in (np.unravel_index(find(medians), medians.shape) for find in (np.nanargmin, np.nanargmax)):
+    ends, spread = [], np.nanmax(centres) - np.nanmin(centres)
+    for place in (np.unravel_index(find(centres), centres.shape) for find in (np.nanargmin, np.nanargmax)):
         labels = ", ".join(str(quantity.values[dim].values[at]) for dim, at in zip(quantity.dims, place, strict=True))
-        ends.append(f"{_said(medians[place], np.nanmax(medians) - np.nanmin(medians), wording.units)} ({labels})")
-    what = "They range" if len(quantity.values) == 1 else "Their medians range"
-    return f"{wording.plain} has {count(int(np.sum(~np.isnan(medians))), 'value')}. {what} from {' to '.join(ends)}."
+        end = percent(centres[place]) if is_chance else _said(centres[place], spread, wording.units)
+        ends.append(f"{end} ({labels})")
+    what = "Their probabilities" if is_chance else "They" if len(quantity.values) == 1 else "Their medians"
+    size = count(int(np.sum(~np.isnan(centres))), "value")
+    return f"{wording.plain} has {size}. {what} range from {' to '.join(ends)}."
 
 
 def _said(value: float, spread: float, units: str) -> str:
     """Prose has one digit less than a table."""
-    return f"{minus(rounded(float(value), 10 * spread))} {units}".strip()
+    return f"{number(value, 10 * spread)} {units}".strip()

@@ -14,17 +14,17 @@ from matplotlib.lines import Line2D
 from scipy import special
 
 from interp.model.expressions import Expr, Law, Ref, applies, signed_terms
+from interp.model.model import Model
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.centres import likelihoods, location
+from interp.render.figures.centres import is_per_model, likelihoods, location
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import model_values
 from interp.render.figures.density import spanning
-from interp.render.figures.lettering import capitalised, literal, minus, symbol
+from interp.render.figures.lettering import capitalised, literal, number, symbol
 from interp.render.figures.record import DRAW, Quantity, Record
 from interp.render.figures.regressions import Pair, Regression, regressions
 from interp.render.figures.subject import Subject
-from interp.render.table import rounded
 from interp.results.marginal import Marginal
 from interp.wording import count
 
@@ -50,22 +50,34 @@ def chart(subject: Subject) -> Chart:
     if not parts:
         of = " of this quantity" * bool(asked)
         raise NotApplicable(f"the spec states no relation{of} once for the models and again for the real world")
-    caption = (
-        "The emergent constraint. Dots are models. The line is the posterior median of the relation, the darker band "
-        "its 5–95% range, and any lighter band adds the scatter of the models about it. The dashed line and its "
-        "shading are the observation and one standard deviation either side. The bar along an axis is the real "
-        "world's median, 17–83% and 5–95% range, given all the evidence in the spec."
-    )
     numbers = joined(parts)
-    return Chart(numbers, partial(_draw, labels, answers), caption, tuple(dict.fromkeys(_cut_off(numbers))))
+    remarks = tuple(dict.fromkeys(_cut_off(numbers, subject.ylim)))
+    return Chart(numbers, partial(_draw, labels, answers), _caption(numbers), remarks)
 
 
-def _cut_off(numbers: pd.DataFrame) -> Iterator[str]:
+def _caption(numbers: pd.DataFrame) -> str:
+    sd = only(numbers, "observed").reindex(columns=["sd"])["sd"]
+    sentences = {
+        "The emergent constraint. Dots are models.": True,
+        "The line is the posterior median of the relation, and its band the 5–95% range.": True,
+        "The lighter band adds the scatter of the models about it.": len(only(numbers, "scatter")),
+        "The dashed line is the observation.": len(sd),
+        "Its shading is one standard deviation either side.": (sd > 0).any(),
+        "An error that is not normal with a known spread is not shown.": sd.isna().any(),
+        "A bar along an axis is the real world's median, 17–83% and 5–95% range, given all the evidence in the spec.": (
+            len(only(numbers, "answer"))
+        ),
+    }
+    return " ".join(sentence for sentence, is_drawn in sentences.items() if is_drawn)
+
+
+def _cut_off(numbers: pd.DataFrame, ylim: tuple[float, float] | None) -> Iterator[str]:
     for own in split(numbers, "panel").values():
-        grid, answers = only(own, "line")["x"], only(own, "answer")
-        for low, high in answers.loc[answers["series"] == "x", ["q05", "q95"]].values:
-            if low < grid.min() or high > grid.max():
-                ends = (minus(rounded(end, high - low)) for end in (low, high))
+        grid = only(own, "line")["x"]
+        limits = {"x": (grid.min(), grid.max()), "y": ylim or (-np.inf, np.inf)}
+        for axis, low, high in only(own, "answer")[["series", "q05", "q95"]].values:
+            if low < limits[axis][0] or high > limits[axis][1]:
+                ends = (number(end, high - low) for end in (low, high))
                 yield f"The 5–95% range, {' to '.join(ends)}, goes beyond the axis"
 
 
@@ -97,35 +109,44 @@ def _panel(subject: Subject, found: Regression, entry: Quantity) -> Iterator[pd.
 def _real_world(record: Record, found: Regression, name: str, entry: Quantity, axis: str) -> Iterator[pd.DataFrame]:
     """What was observed of this variable or, failing that, its posterior."""
     model, own = record.model, record.values(name)
-    direct = [x for x in likelihoods(model) if name in (x.value.variable, getattr(location(x.law), "variable", None))]
     if own is None or set((own := entry.cut(own)).dims) - {DRAW}:
         return
-    stated: list[tuple[Expr, Law | None]] = [(each.value, each.law) for each in direct]
-    law, is_target = model.latents.get(name), any(name == target.value.variable for target in model.targets)
-    if name not in model.unknowns and not stated:
-        stated = [(model.variables[name].whole, None)]
-    if not stated and not is_target and law and model.is_known(law) and (mean := location(law)):
-        stated = [(mean, law)]
+    is_target = any(name == target.value.variable for target in model.targets)
+    stated = _observations(model, name, is_target)
     for value, law in stated:
-        seen, error = record.evaluate(value), _own_error(record, law, found.scatter)
-        if seen is not None:
+        if (seen := record.evaluate(value)) is not None:
+            is_about_the_line = name == found.response[1] and name not in model.unknowns
+            error = _own_error(record, law, found.scatter if is_about_the_line else None)
             at, sd = (each.values.ravel() for each in xr.broadcast(entry.cut(seen), entry.cut(error)))
-            yield rows("observed", **{axis: at}, sd=sd).dropna()
+            yield rows("observed", **{axis: at}, sd=sd).dropna(subset=axis)
     if DRAW in own.dims and (is_target or not stated):
         yield rows("answer", label=name, **quantiles(Marginal(own.values)))
 
 
-def _own_error(record: Record, law: Law | None, scatter: Law) -> xr.DataArray:
-    """The known part of the standard deviation, without any that is the models' scatter."""
-    theirs = _variances(scatter)
-    terms = [term for term in _variances(law) if record.model.is_known(term[0]) and term not in theirs]
-    parts = [value**power for term, power in terms if (value := record.evaluate(term)) is not None]
-    return sum(parts, xr.DataArray(0.0)) ** 0.5
+def _observations(model: Model, name: str, is_target: bool) -> list[tuple[Expr, Law | None]]:
+    """Each value with the distribution of its error, if it has one."""
+    real = [each for each in likelihoods(model) if not is_per_model(model, each.letters)]
+    if direct := [x for x in real if name in (x.value.variable, getattr(location(x.law), "variable", None))]:
+        return [(each.value, each.law) for each in direct]
+    if name not in model.unknowns:
+        return [(model.variables[name].whole, None)]
+    # Once any evidence bears on the variable, its stated distribution is only a prior.
+    is_informed = name in model.upstream(read for each in model.evidence for read in each.reads)
+    law = None if is_target or is_informed else model.latents.get(name)
+    return [(mean, law)] if law and law.is_gaussian and model.is_known(law) and (mean := location(law)) else []
+
+
+def _own_error(record: Record, law: Law | None, scatter: Law | None) -> xr.DataArray:
+    """The standard deviation, without any that is the models' scatter. NaN unless it is normal and known."""
+    terms = [term for term in _variances(law) if term not in _variances(scatter)]
+    values = [(record.evaluate(term) if record.model.is_known(term) else None, power) for term, power in terms]
+    parts = [np.nan if value is None else value**power for value, power in values]
+    return sum(parts, xr.DataArray(np.nan if law and not _variances(law) else 0.0)) ** 0.5
 
 
 def _variances(law: Law | None) -> list[tuple[Expr, int]]:
     """Each term of a normal distribution's variance, with the power to which it must be raised."""
-    if not law or law.family.name != "Normal":
+    if not law or law.family.name != "Normal" or not law.is_gaussian:
         return []
     sd = law.arguments["sd"]
     terms = [(term, 1) for _, term in signed_terms(sd.operands[0])] if applies(sd, "sqrt") else [(sd, 2)]
@@ -162,7 +183,7 @@ def _normal_mixture(means: np.ndarray, sds: np.ndarray) -> dict[str, np.ndarray]
 def _reach(part: pd.DataFrame, models: pd.DataFrame) -> list[float]:
     """How far the horizontal axis must go. Far tails would leave the models a blot, so they are cut off."""
     if part["element"].iloc[0] != "answer":
-        return [*(part["x"] - part["sd"]), *(part["x"] + part["sd"])]
+        return [*part["x"], *(part["x"] - part["sd"]), *(part["x"] + part["sd"])]
     low, high = models["x"].min(), models["x"].max()
     return [*part["q50"], *np.clip([*part["q05"], *part["q95"]], 2 * low - high, 2 * high - low)]
 
@@ -191,10 +212,11 @@ def _draw(labels: dict[str, list[str]], answers: dict[str, str], figure: Plot, n
             band = ax.fill_between(wide["x"], wide["q05"], wide["q95"], color=marks.GREY, alpha=0.16, linewidth=0)
             key["With scatter, 5–95%"] = band
         for _, seen in only(own, "observed").iterrows():
-            key["Observed" + " ± 1 sd" * bool(seen["sd"])] = _draw_observed(ax, seen)
+            error = " (error not shown)" if np.isnan(seen["sd"]) else " ± 1 sd" * (seen["sd"] > 0)
+            key[f"Observed{error}"] = _draw_observed(ax, seen)
         ax.set_xlim(line["x"].min(), line["x"].max())
-        for name, answer in split(only(own, "answer"), "label").items():
-            _draw_answer(ax, answer)
+        _draw_answers(ax, only(own, "answer"))
+        for name in only(own, "answer")["label"]:
             key[f"Posterior of {answers[name]}"] = tuple(marks.interval_key(marks.BLUE).values())[1::-1]
         marks.label_axes(ax, *labels[panel])
     figure.key(key)
@@ -205,13 +227,18 @@ def _draw_observed(ax: Axes, seen: pd.Series) -> tuple[Artist, ...]:
     style: dict = {"color": marks.VERMILION, "linewidth": 1, "linestyle": marks.DASHED}
     line, span = (ax.axvline, ax.axvspan) if seen["series"] == "x" else (ax.axhline, ax.axhspan)
     line(value, **style)
+    if not seen["sd"] > 0:
+        return (Line2D([], [], **style),)
     span(value - seen["sd"], value + seen["sd"], color=marks.VERMILION, alpha=0.14, linewidth=0)
-    return *[marks.shade(marks.VERMILION, 0.14)] * bool(seen["sd"]), Line2D([], [], **style)
+    return marks.shade(marks.VERMILION, 0.14), Line2D([], [], **style)
 
 
-def _draw_answer(ax: Axes, answer: pd.DataFrame) -> None:
-    """In a strip of its own, along the axis of its variable."""
-    is_across = answer["series"].iloc[0] == "x"
-    low, high = ax.get_ylim() if is_across else ax.get_xlim()
-    marks.draw_intervals(ax, low - 0.025 * (high - low), answer, marks.BLUE, upright=not is_across)
-    (ax.set_ylim if is_across else ax.set_xlim)(low - 0.065 * (high - low), high)
+def _draw_answers(ax: Axes, answers: pd.DataFrame) -> None:
+    """Each in a strip along the axis of its variable, which stays in place whatever the limits."""
+    along = split(answers, "series")
+    for axis, answer in along.items():
+        strip = ax.get_xaxis_transform() if axis == "x" else ax.get_yaxis_transform()
+        marks.draw_intervals(ax, 0.035, answer, marks.BLUE, upright=axis == "y", transform=strip)
+    for axis in along:
+        low, high = ax.get_ylim() if axis == "x" else ax.get_xlim()
+        (ax.set_ylim if axis == "x" else ax.set_xlim)(low - 0.065 * (high - low), high)

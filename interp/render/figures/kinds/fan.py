@@ -31,7 +31,14 @@ def chart(subject: Subject) -> Chart:
     for panel, fits in panels.items():
         own = []
         for record, quantity in fits.items():
-            own.append(rows("band", series=record.name, x=times(quantity.values, time), **quantiles(quantity.marginal)))
+            own.append(
+                rows(
+                    "band",
+                    series=subject.series(record),
+                    x=times(quantity.values, time),
+                    **quantiles(quantity.marginal),
+                )
+            )
             own += _context(record, quantity, time) if len(subject.records) == 1 else []
         parts += [part.sort_values("x", kind="stable").assign(panel=panel) for part in own]
     wordings = {panel: subject.wording(fits, with_labels=False) for panel, fits in panels.items()}

@@ -13,15 +13,15 @@ from matplotlib.axes import Axes
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.centres import is_per_model
-from interp.render.figures.chart import Chart, NotApplicable, joined, only, quantiles, rows, split
+from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import ModelValues, model_values
 from interp.render.figures.lettering import symbol
 from interp.render.figures.record import DRAW, PARENT, Quantity
 from interp.render.figures.subject import Subject
 from interp.render.figures.times import time_dimension
 from interp.results.marginal import Marginal
+from interp.wording import count
 
-MOST_ROWS = 300
 _SHORT_SERIES = 20
 
 
@@ -49,9 +49,17 @@ def chart(subject: Subject) -> Chart:
         raise NotApplicable(f"it would have {size:,} rows, and can have from 1 to {MOST_ROWS}")
     caption = f"{'; '.join(each.plain for each in wordings.values())}, for each {along or 'model'}."
     caption += " Intervals show the median and the 17–83% and 5–95% ranges." * ("q50" in numbers)
+    caption += " Each model's data are beneath its interval." * _has_two_lines(numbers)
     caption += " The top row and the shading are for the real world." * bool(answers)
     labels = {panel: each.axis for panel, each in wordings.items()}
-    return Chart(numbers, partial(_draw, labels, answers), caption)
+    return Chart(numbers, partial(_draw, labels, answers), caption, _cut_off(numbers, subject.xlim))
+
+
+def _cut_off(numbers: pd.DataFrame, xlim: tuple[float, float] | None) -> tuple[str, ...]:
+    low, high = xlim or (-np.inf, np.inf)
+    ends = numbers.reindex(columns=["x", "q05", "q95"])
+    is_cut = ((ends < low) | (ends > high)).any(axis=1).groupby([numbers["panel"], numbers["label"]]).any()
+    return (f"Values lie beyond the axis in {is_cut.sum()} of {count(len(is_cut), 'row')}",) * bool(is_cut.any())
 
 
 def _of_entries(quantity: Quantity, values: ModelValues | None) -> list[pd.DataFrame]:
@@ -95,7 +103,8 @@ def _in_order(parts: list[pd.DataFrame]) -> list[pd.DataFrame]:
 def _draw(labels: dict[str, str], answers: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
     panels, key = split(numbers, "panel"), dict[str, Artist]()
     most = max(own["label"].nunique() for own in panels.values())
-    axes = figure.panels(len(panels), max(most * marks.ROW, 0.6) + 0.55, across=2)
+    row = marks.ROW * (1.3 if _has_two_lines(numbers) else 1)
+    axes = figure.panels(len(panels), max(most * row, 0.6) + 0.55, across=2)
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
         places = {label: place for place, label in enumerate(own["label"].unique())}
         marks.label_rows(ax, [marks.row_label(label) or answers[panel] for label in places])
@@ -105,8 +114,14 @@ def _draw(labels: dict[str, str], answers: dict[str, str], figure: Plot, numbers
         figure.key(key)
 
 
+def _has_two_lines(numbers: pd.DataFrame) -> bool:
+    """The runs go beneath a model's interval, which they would hide."""
+    return {"interval", "run"} <= set(numbers["element"])
+
+
 def _draw_rows(ax: Axes, numbers: pd.DataFrame) -> dict[str, Artist]:
     key: dict[str, Artist] = {}
+    below, tick = (0.36, 3.4) if _has_two_lines(numbers) else (0, 5.5)
     if len(answer := only(numbers, "answer")):
         for low, high, opacity in (("q05", "q95", 0.08), ("q17", "q83", 0.1)):
             ax.axvspan(*answer[[low, high]].values[0], color=marks.BLUE, alpha=opacity, linewidth=0)
@@ -119,8 +134,8 @@ def _draw_rows(ax: Axes, numbers: pd.DataFrame) -> dict[str, Artist]:
         dots = ax.plot(values["x"], values["y"], "o", color=marks.DARK, markersize=3)
         key |= {"Models": dots[0]} if key else {}
     if len(runs := only(numbers, "run")):
-        style: dict = {"markersize": 5.5, "markeredgewidth": 0.7, "zorder": 5}
-        key["Data"] = ax.plot(runs["x"], runs["y"], "|", color=marks.VERMILION, **style)[0]
+        style: dict = {"markersize": tick, "markeredgewidth": 0.7}
+        key["Data"] = ax.plot(runs["x"], runs["y"] + below, "|", color=marks.VERMILION, **style)[0]
     if np.unique(numbers["y"]).size > 30:
         ax.tick_params(top=True, labeltop=True)
         ax.spines["top"].set_visible(True)

@@ -14,30 +14,31 @@ from matplotlib.lines import Line2D
 from interp.analysis.comparison import POOLED, Comparison
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.chart import Chart, NotApplicable, joined, only, quantiles, rows, split
+from interp.render.figures.chart import Chart, NotApplicable, beyond_the_axis, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import model_points
 from interp.render.figures.density import density, spanning, window
-from interp.render.figures.lettering import minus
+from interp.render.figures.kinds import probability
+from interp.render.figures.lettering import number
 from interp.render.figures.record import Quantity, Record
 from interp.render.figures.subject import Subject
-from interp.render.table import rounded
-from interp.results.marginal import Marginal, mixture
+from interp.results.marginal import mixture
 from interp.wording import count
 
 _CURVES, _ROW = 1.35, 0.11
 """Heights in inches: of the curves, and of each row beneath them."""
-_WORTH_A_REMARK = 0.01
 _MOST_ENTRIES = 8
 """More are better shown as a forest."""
 
 
 def chart(subject: Subject) -> Chart:
-    panels, parts, limits, beyond = subject.panels(most=_MOST_ENTRIES), [], {}, 0.0
+    if probability.applies(subject):
+        return probability.chart(subject)
+    panels, parts, limits, shown = subject.panels(most=_MOST_ENTRIES), [], {}, []
     for panel, fits in panels.items():
-        marginals = {record.name: quantity.marginal for record, quantity in fits.items()}
+        marginals = {subject.series(record): quantity.marginal for record, quantity in fits.items()}
         if not all(np.isfinite(each.quantiles([0.05, 0.95])).all() for each in marginals.values()):
             raise NotApplicable(f"`{panel}` is infinite in more than 5% of the draws")
-        rugs = list(_rugs(fits))
+        rugs = list(_rugs(subject, fits))
         ends = [*(end for each in marginals.values() for end in window(each)), *(x for rug in rugs for x in rug["x"])]
         low, high = limits[panel] = subject.xlim or spanning(*ends)
         curves = {name: density(marginal, low, high) for name, marginal in marginals.items()}
@@ -47,7 +48,7 @@ def chart(subject: Subject) -> Chart:
             x, y = curves[name]
             parts.append(rows("density", panel=panel, series=name, x=x, y=y))
             parts.append(rows("interval", panel=panel, series=name, **quantiles(marginal)))
-            beyond = max(beyond, _share_outside(marginal, low, high))
+            shown.append((marginal, limits[panel]))
         parts += [rug.assign(panel=panel) for rug in rugs]
 
     numbers, wordings = joined(parts), {panel: subject.wording(fits) for panel, fits in panels.items()}
@@ -57,13 +58,16 @@ def chart(subject: Subject) -> Chart:
     caption += "An exact ensemble is shown as a histogram of its weights. " * (is_exact and "y" in numbers)
     caption += "Beneath are the median (dot) and the 17–83% (thick) and 5–95% (thin) ranges"
     caption += ", and a tick for each model." if len(only(numbers, "model")) else "."
-    most = "Up to " * (len(only(numbers, "interval")) > 1)
-    remarks = (f"{most}{beyond:.0%} of the probability lies beyond the axis",) * (beyond >= _WORTH_A_REMARK)
     labels, y_label = {panel: x.axis for panel, x in wordings.items()}, f"{what} density"
-    return Chart(numbers, partial(_draw, labels, y_label, limits), caption, remarks)
+    return Chart(
+        numbers,
+        partial(_draw, labels, y_label, limits, subject.is_mixed),
+        caption,
+        beyond_the_axis(shown, "the probability"),
+    )
 
 
-def _rugs(fits: Mapping[Record, Quantity]) -> Iterator[pd.DataFrame]:
+def _rugs(subject: Subject, fits: Mapping[Record, Quantity]) -> Iterator[pd.DataFrame]:
     """One for each distinct set of models' values. Fitted values stand in only where there are no data."""
     found = [(record, *own) for record, quantity in fits.items() if (own := model_points(record, quantity))]
     distinct: list[pd.DataFrame] = []
@@ -71,7 +75,7 @@ def _rugs(fits: Mapping[Record, Quantity]) -> Iterator[pd.DataFrame]:
         points = points.sortby(points)
         if not any(len(rug) == len(points) and np.allclose(rug["x"], points, rtol=1e-9, atol=0) for rug in distinct):
             element = "fitted model" if values.is_fitted else "model"
-            distinct.append(rows(element, series=record.name, label=points[values.dim], x=points))
+            distinct.append(rows(element, series=subject.series(record), label=points[values.dim], x=points))
     return iter(distinct)
 
 
@@ -80,23 +84,21 @@ def _averaged(curves: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, 
     return x, sum((np.interp(x, *curve, left=0, right=0) for curve in curves if len(curve[0])), 0 * x) / len(curves)
 
 
-def _share_outside(marginal: Marginal, low: float, high: float) -> float:
-    return float(marginal.below(low) + marginal.above(high))
-
-
-def _draw(labels: dict[str, str], y_label: str, limits: dict, figure: Plot, numbers: pd.DataFrame) -> None:
+def _draw(
+    labels: dict[str, str], y_label: str, limits: dict, is_mixed: bool, figure: Plot, numbers: pd.DataFrame
+) -> None:
     panels, styles = split(numbers, "panel"), marks.line_styles(split(only(numbers, "interval"), "series"))
     depth = max(len(only(own, "interval")) + len(split(_ticks(own), "series")) for own in panels.values()) + 0.8
     axes = figure.panels(len(panels), _CURVES + depth * _ROW + 0.45)
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
-        _draw_panel(ax, own, styles, depth)
+        _draw_panel(ax, own, styles, depth, is_mixed)
         ax.set_xlim(limits[panel])
         marks.label_axes(ax, labels[panel])
         ax.set_ylabel(y_label * bool(len(only(own, "density"))), y=1 - _CURVES / (_CURVES + depth * _ROW) / 2)
     figure.key(_key(numbers, styles))
 
 
-def _draw_panel(ax: Axes, numbers: pd.DataFrame, styles: dict, depth: float) -> None:
+def _draw_panel(ax: Axes, numbers: pd.DataFrame, styles: dict, depth: float, is_mixed: bool) -> None:
     curves, intervals = split(only(numbers, "density"), "series"), split(only(numbers, "interval"), "series")
     top = 1.05 * max((curve["y"].max() for curve in curves.values()), default=1)
     step = top * _ROW / _CURVES
@@ -115,7 +117,7 @@ def _draw_panel(ax: Axes, numbers: pd.DataFrame, styles: dict, depth: float) -> 
             ax.fill_between(*outline, color=colour, alpha=opacity, linewidth=0)
     rugs = split(_ticks(numbers), "series")
     for row, (name, rug) in enumerate(rugs.items(), len(intervals) + 1):
-        colour = styles[name]["color"] if len(rugs) > 1 else marks.DARK
+        colour = styles[name]["color"] if len(rugs) > 1 or is_mixed else marks.DARK
         ax.vlines(rug["x"], -(row + 0.45) * step, -(row - 0.35) * step, color=colour, linewidth=0.6, alpha=0.8)
     ax.axhline(0, color=marks.GREY, linewidth=0.4, zorder=0)
     ax.set_ylim(0, top)
@@ -139,10 +141,10 @@ def _key(numbers: pd.DataFrame, styles: dict) -> dict[str, Artist]:
         row = intervals.iloc[0]
         unit = 10 * ((row["q83"] - row["q17"]) / 2 or abs(row["q50"]) / 10 or 1)
         ends = [("q50",), ("q17", "q83"), ("q05", "q95")]
-        texts = (" to ".join(minus(rounded(row[end], unit)) for end in each) for each in ends)
+        texts = (" to ".join(number(row[end], unit) for end in each) for each in ends)
         key = {f"{name}: {text}": mark for (name, mark), text in zip(key.items(), texts, strict=True)}
         if row["q05"] == row["q95"]:
-            key = {f"Exactly {minus(rounded(row['q50'], unit))}": next(iter(key.values()))}
+            key = {f"Exactly {number(row['q50'], unit)}": next(iter(key.values()))}
     if len(ticks):
         sizes = set(ticks.groupby(["panel", "series"]).size())
         name = count(sizes.pop(), "model") if len(sizes) == 1 else "Models"

@@ -19,7 +19,7 @@ from interp.render.figures.canvas import Plot
 from interp.render.figures.centres import likelihoods
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import source_name
-from interp.render.figures.lettering import capitalised, literal, symbol
+from interp.render.figures.lettering import capitalised, literal, repeats, symbol
 from interp.render.figures.record import Quantity
 from interp.render.figures.subject import Subject
 from interp.results.marginal import Marginal
@@ -82,7 +82,8 @@ def _axis(subject: Subject, evidence: Evidence, entry: Quantity) -> str:
     source = entry.labels if variable.stacked else source_name(variable)
     words = subject.given_label(source, entry.spelling) or source or capitalised(variable.description)
     units = subject.units(record, variable.name, entry.picked)
-    text = f"{literal(words)}, " * bool(words) + symbol(record.model, evidence.name)
+    says_more = bool(words) and not repeats(record.model, words, variable.name)
+    text = f"{literal(words)}, " * says_more + symbol(record.model, evidence.name)
     return text + f" ({literal(units)})" * bool(units)
 
 

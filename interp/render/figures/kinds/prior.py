@@ -10,10 +10,20 @@ from matplotlib.lines import Line2D
 
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, rows, split
+from interp.render.figures.chart import (
+    MOST_PANELS,
+    Chart,
+    NotApplicable,
+    beyond_the_axis,
+    first_panels,
+    joined,
+    rows,
+    split,
+)
 from interp.render.figures.density import density, spanning, window
 from interp.render.figures.record import DRAW, Quantity, Record
 from interp.render.figures.subject import Subject
+from interp.render.figures.yes_or_no import is_yes_or_no
 from interp.results.marginal import Marginal
 
 _MOST_ENTRIES = 4
@@ -31,7 +41,7 @@ def chart(subject: Subject) -> Chart:
     if not record.model.evidence and not record.is_prior_only:
         raise NotApplicable("the spec has no likelihood or assessment, so its posterior is its prior")
     chosen = [fits[record] for fits in subject.panels().values()] if subject.asked else _parameters(subject)
-    parts, labels, limits = list[pd.DataFrame](), {}, {}
+    parts, labels, limits, shown = list[pd.DataFrame](), {}, {}, []
     for quantity in chosen:
         if not (marginals := _before_and_after(record, quantity)):
             continue
@@ -42,12 +52,14 @@ def chart(subject: Subject) -> Chart:
         if any(len(x) for x, _ in curves.values()):
             parts += [rows("density", panel=quantity.key, series=name, x=x, y=y) for name, (x, y) in curves.items()]
             labels[quantity.key], limits[quantity.key] = subject.wording({record: quantity}).axis, ends
+            shown.append((quantity.marginal, ends))
     if not parts:
         raise NotApplicable("no unknown with a prior is chosen")
     caption = "The prior of each parameter"
     if not record.is_prior_only:
         caption += " (dashed) and its posterior (solid). Where the two are alike, the data say little about it"
     numbers, remarks = first_panels(joined(parts))
+    remarks += beyond_the_axis(shown[:MOST_PANELS], "the prior" if record.is_prior_only else "the posterior")
     return Chart(numbers, partial(_draw, labels, limits), f"{caption}.", remarks)
 
 
@@ -58,6 +70,7 @@ def _parameters(subject: Subject) -> list[Quantity]:
     shown = {each.variable for each in targets}
     stated = [name for name, law in model.latents.items() if model.is_known(law) and name not in shown]
     found = [subject.selected(each) for each in (*targets, *map(record.quantity, stated)) if each]
+    found = [each for each in found if not is_yes_or_no(model, each.variable)]
     return [entry for each in found if each.size <= _MOST_ENTRIES for entry in each.entries() if _is_own(entry)]
 
 

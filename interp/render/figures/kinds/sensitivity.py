@@ -9,7 +9,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.changes import SHIFT, changes_of
+from interp.render.figures.changes import Shifted, changes_of
 from interp.render.figures.chart import Chart, joined, rows, split
 from interp.render.figures.lettering import symbol
 from interp.render.figures.subject import Subject
@@ -31,17 +31,17 @@ def chart(subject: Subject) -> Chart:
         parts.append(rows("change", panel="width_change", series=name, x=powers, y=width))
     caption = (
         f"How {target.plain} changes when one prior is raised to a power: below 1 it is weaker, and above 1 stronger. "
-        f"A flat line is a prior whose strength does not matter. {SHIFT}"
+        f"A flat line is a prior whose strength does not matter. {target.note}"
     )
     names = {each.name: symbol(subject.record.model, each.name) for each in changes}
-    return Chart(joined(parts), partial(_draw, target.axis, names), caption)
+    return Chart(joined(parts), partial(_draw, target, names), caption)
 
 
-def _draw(target: str, names: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
+def _draw(target: Shifted, names: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
     styles, key = marks.line_styles(names), {}
     labels = {
-        "shift": f"Shift in the median of {target} (spreads)",
-        "width_change": f"Change in the 5–95% width of {target}",
+        "shift": f"Shift in the {target.centre} of {target.axis}{target.units}",
+        "width_change": f"Change in the 5–95% width of {target.axis}",
     }
     axes = figure.panels(2, 2.3, across=2)
     for ax, (panel, own) in zip(axes, split(numbers, "panel").items(), strict=True):

@@ -39,10 +39,10 @@ def chart(subject: Subject) -> Chart:
             named = record.name.split("; ")
             written = next((x for x in named if own and x.startswith(statement) and x.endswith(own)), "")
             statements |= {own: written} if own else {}
-            series = [x for x in named if x != written]
+            series = subject.series(record, "; ".join(x for x in named if x != written))
             place = {"x": [number_in(value) for value in values]} if numeric else {}
             figures = quantiles(quantity.marginal)
-            parts.append(rows("interval", panel=panel, series="; ".join(series), label=values, **place, **figures))
+            parts.append(rows("interval", panel=panel, series=series, label=values, **place, **figures))
     wordings = {panel: subject.wording(fits) for panel, fits in panels.items()}
     caption = f"{'; '.join(x.plain for x in wordings.values())} for each value of {statement}, which is one fit each."
     labels = {panel: each.axis for panel, each in wordings.items()}
