@@ -26,6 +26,8 @@ from interp.results.summary import drawn_quantity, exact_quantity
 
 LEAST_SHARE = 0.2
 """Reweighted draws must keep this share of their effective size; otherwise the spec is fitted again."""
+MOST_IN_FULL, FEWEST_DRAWS = 100, 400
+"""Every model is a pass over all the others, so a large ensemble reweights only some of the draws."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class LeaveOut:
         axes = [self._known.bound.axes[x] for x in sorted(self._letters)]
         self._labels = {int(code): name for axis in axes for code, name in zip(axis.codes, axis.names(), strict=True)}
         self.likelihoods = [x for x in self._model.evidence if self._letters & set(x.letters) and not x.is_assessment]
+        step = min(len(self._labels) // MOST_IN_FULL, fit.options.draws // FEWEST_DRAWS)
+        self._points = fit.draws.sample.flat[:: max(step, 1)]
         self.is_separable = bool(self.likelihoods) and self._is_separable()
 
     def explained(self) -> dict[str, list[float]]:
@@ -84,12 +88,12 @@ class LeaveOut:
 
     def baseline(self, quantity: Reported) -> Marginal:
         """Draws with every model in, from the same random numbers as the reweighted ones, so that noise cancels."""
-        return self._draws_of(quantity, self._fit.draws.compiled, self._fit.draws.sample.flat)
+        return self._draws_of(quantity, self._fit.draws.compiled, self._points)
 
     def each(self, quantity: Reported | None, progress: Progress) -> Iterator[Without]:
-        compiled, points = self._fit.draws.compiled, self._fit.draws.sample.flat
+        compiled = self._fit.draws.compiled
         can_mask = self.can_mask(quantity)
-        whole = compiled.log_likelihoods(points) if can_mask else np.zeros(0)
+        whole = compiled.log_likelihoods(self._points) if can_mask else np.zeros(0)
         for place, (code, label) in enumerate(self._labels.items()):
             progress("leaving out each model", place / len(self._labels))
             if not can_mask and quantity:
@@ -102,13 +106,13 @@ class LeaveOut:
 
     def _masked(self, masked: Compiled, whole: np.ndarray, label: str, quantity: Reported | None) -> Without:
         fit, sample = self._fit, self._fit.draws.sample
-        own = whole - masked.log_likelihoods(sample.flat)
+        own = whole - masked.log_likelihoods(self._points)
         weights, size = special.softmax(-own), sample.ess or sample.diagnostics["least_ess"]
         share = weights_ess(weights) / len(own)
         if can_reweight(weights, LEAST_SHARE) and not any(
             _support_may_move(self._model, each) for each in self.likelihoods
         ):
-            marginal = self._draws_of(quantity, masked, sample.flat).reweighted(weights) if quantity else None
+            marginal = self._draws_of(quantity, masked, self._points).reweighted(weights) if quantity else None
             score, variance = np.log(len(own)) - special.logsumexp(-own), max(1 / share - 1, 0) / min(size, len(own))
             return Without(label, marginal, share * min(size, len(own)), score, np.sqrt(variance))
 

@@ -82,7 +82,10 @@ def _without_each_model(fit: Fit, drawn: _Baseline, progress: Progress, notes: l
         return []
     leave_out, changes = LeaveOut(fit, letter), []
     leave_out.is_separable &= not quantity.is_exact
-    paired = _Baseline(leave_out.baseline(quantity.of), drawn.ess) if leave_out.can_mask(quantity.of) else drawn
+    paired = drawn
+    if leave_out.can_mask(quantity.of):
+        baseline = leave_out.baseline(quantity.of)
+        paired = _Baseline(baseline, np.minimum(drawn.ess, len(baseline.values)))
     for each in leave_out.each(quantity.of, progress):
         if each.doubt or not each.marginal:
             notes.append(f"there is no sound answer without {each.label}: {each.doubt}")

@@ -11,7 +11,7 @@ import numpy as np
 
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import LARGEST_PARETO_K, pareto_k, weights_ess
-from interp.infer.modes import find_modes
+from interp.infer.modes import Mode, find_modes, mode_at
 from interp.infer.proposal import Component, Proposal
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure, log_weights, screened_prior
@@ -20,7 +20,8 @@ from interp.progress import Progress
 MOST_UNKNOWNS = 120
 MOST_ROUNDS = 14
 MOST_COMPONENTS = 6
-FINAL_ATTEMPTS = 3
+FINAL_ATTEMPTS = 4
+MOST_PATCHES = 3
 LEAST_EFFICIENCY = 0.01
 LARGEST_DISAGREEMENT = 4.5
 """In standard errors."""
@@ -143,7 +144,10 @@ class _Run:
                 if hopeless or (final.ess >= 0.8 * wanted and final.pareto_k <= LARGEST_PARETO_K):
                     break
                 efficiency = (efficiency + final.efficiency) / 2
-                self._learn(Weighted(final.points[:60_000], final.log_weights[:60_000]), split=True)
+                if final.efficiency > 0.5:
+                    self._patch(final)
+                else:
+                    self._learn(Weighted(final.points[:60_000], final.log_weights[:60_000]), split=True)
         return final
 
     def starts(self) -> np.ndarray:
@@ -185,6 +189,16 @@ class _Run:
         for _ in range(5 if split else min(len(proposal.components), 2)):
             proposal = proposal.refitted(batch.points, weights)
         self._proposal = proposal
+
+    def _patch(self, batch: Weighted) -> None:
+        """Refitting follows the bulk. Where only a thin, bending tail is missed, add components along it."""
+        components, masses = self._proposal.components, self._proposal.masses
+        widths, patches = components[masses.argmax()].scale / 4, list[Mode]()
+        for point in batch.points[np.argsort(-batch.log_weights)[:20]]:
+            if len(patches) < MOST_PATCHES and not any(patch.holds(point) for patch in patches):
+                patches.append(mode_at(self._log_posterior, point, self._log_posterior(point[None])[0], widths))
+        added = [Component.normal(patch.point, 1.3 * patch.factor) for patch in patches]
+        self._proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))))
 
     def _weighted(self, number: int, stage: str) -> Weighted:
         points = self._proposal.draw(self._rng, number, lambda count: self._compiled.prior_points(self._rng, count))

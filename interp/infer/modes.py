@@ -39,7 +39,7 @@ def find_modes(log_density: LogDensity, starts: np.ndarray, spread: np.ndarray) 
         most = heights[best] + np.sum(np.log(3 * np.minimum(spread, 30 * widths[best])))
         if modes and (most < modes[0].log_mass - NEGLIGIBLE or any(mode.holds(points[best]) for mode in modes)):
             continue
-        modes.append(_mode_at(log_density, points[best], heights[best], widths[best]))
+        modes.append(mode_at(log_density, points[best], heights[best], widths[best]))
         if len(modes) == 2 * MOST_MODES:
             break
     modes.sort(key=lambda mode: -mode.log_mass)
@@ -93,7 +93,7 @@ def _updated(inverse: np.ndarray, step: np.ndarray, change: np.ndarray, widths: 
     return turn @ start @ turn.T + np.outer(step, step) / agreement
 
 
-def _mode_at(log_density: LogDensity, point: np.ndarray, height: float, widths: np.ndarray) -> Mode:
+def mode_at(log_density: LogDensity, point: np.ndarray, height: float, widths: np.ndarray) -> Mode:
     size, step = len(point), 0.2
     first, second = np.triu_indices(size)
     offsets = np.eye(size) * widths * step

@@ -57,6 +57,14 @@ def test_the_models_are_counted_again_without_each():
     assert_follows(found["A"]["summary"]["X"], stats.norm(2, 0.5**0.5).cdf)
 
 
+def test_a_large_ensemble_reweights_fewer_draws_and_says_so():
+    y = np.random.default_rng(0).normal(3, 1, 200)
+    spec = interp.parse("index m = model; data y_m; X ~ Normal(0, 1000); y_m ~ Normal(X, 1); target X")
+    without = spec.sensitivity(pd.DataFrame({"model": range(200), "y": y})).to_dict()["models"]["0"]["summary"]["X"]
+    assert without["ess"] == pytest.approx(2000)
+    assert_follows(without, stats.norm(y[1:].mean(), 199**-0.5).cdf)
+
+
 def test_a_weighted_ensemble_is_left_out_exactly():
     spec = interp.parse("index m = model; data x_m; X ~ Ensemble(x_m, over=m, weights=x_m); target X")
     found = spec.sensitivity(pd.DataFrame({"model": list("ABC"), "x": [1.0, 2, 5]})).to_dict()["models"]

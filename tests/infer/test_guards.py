@@ -43,6 +43,19 @@ def test_a_second_mode_gets_its_mass(seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_thin_ridge_that_bends(seed):
+    """As a large ensemble gives: it pins down (1 - rho)*s^2, and neither factor."""
+    spec = "data y = 0.7; s ~ HalfNormal(1); rho ~ Beta(5, 5); y ~ Normal(s*sqrt(1 - rho), 0.005); target s"
+    result = interp.parse(spec).fit(seed=seed)
+    s, rho = np.linspace(0.6, 6, 2701), np.linspace(0, 1, 4001)[1:-1, None]
+    along = special.logsumexp(
+        stats.beta.logpdf(rho, 5, 5) + stats.norm.logpdf(0.7, s * np.sqrt(1 - rho), 0.005), axis=0
+    )
+    assert result.diagnostics["method"] == "importance"
+    assert_follows(result.summary.loc["s"], grid_cdf(s, along + stats.halfnorm.logpdf(s)))
+
+
 def test_runs_that_found_different_modes_disagree():
     rng = np.random.default_rng(0)
 
