@@ -57,7 +57,7 @@ class Fit:
         model, replicates = self.known.model, {}
         if not model.latents:
             return {}
-        if any(not each.is_assessment for each in model.evidence):
+        if model.likelihoods:
             replicate = Replicator(self.known)
             sources = {"prior": self.prior} | ({} if self.options.prior_only else {"posterior": self.draws})
             replicates = {f"{x}_predictive": replicate(draws.values, self.rng(x + "!")) for x, draws in sources.items()}

@@ -57,7 +57,7 @@ class LeaveOut:
         self._letters = {x for x, index in self._model.indices.items() if index.dimension == self._dimension}
         axes = [self._known.bound.axes[x] for x in sorted(self._letters)]
         self._labels = {int(code): name for axis in axes for code, name in zip(axis.codes, axis.names(), strict=True)}
-        self.likelihoods = [x for x in self._model.evidence if self._letters & set(x.letters) and not x.is_assessment]
+        self.likelihoods = [x for x in self._model.likelihoods if self._letters & set(x.letters)]
         step = min(len(self._labels) // MOST_IN_FULL, fit.options.draws // FEWEST_DRAWS)
         self._points = fit.draws.sample.flat[:: max(step, 1)]
         self.is_separable = bool(self.likelihoods) and self._is_separable()
@@ -78,11 +78,11 @@ class LeaveOut:
         model = self._model
         if not quantity or not self.is_separable:
             return self.is_separable
-        behind = model.upstream({quantity.variable, *(name for each in model.evidence for name in each.reads)})
-        nodes = [*(model.variables[name] for name in behind), *model.evidence]
-        parts = (part for node in nodes for expr in node.expressions().values() for part in expr.walk())
+        behind = model.upstream([quantity.variable])
+        nodes = [*(model.variables[name] for name in model.behind_evidence.union(behind)), *model.evidence]
+        parts = (part for node in nodes for part in node.parts())
         observed = {each.value.variable for each in self.likelihoods}
-        return observed.isdisjoint(model.upstream([quantity.variable])) and not any(
+        return observed.isdisjoint(behind) and not any(
             isinstance(part, Reduce) and self._letters & set(part.over) for part in parts
         )
 
@@ -96,11 +96,12 @@ class LeaveOut:
         whole = compiled.log_likelihoods(self._points) if can_mask else np.zeros(0)
         for place, (code, label) in enumerate(self._labels.items()):
             progress("leaving out each model", place / len(self._labels))
+            marks = self._marks(code) if can_mask else {}
             if not can_mask and quantity:
                 yield self._rebound(code, label, quantity)
-            elif can_mask and any(marked.any() for marked in self._marks(code).values()):
+            elif any(marked.any() for marked in marks.values()):
                 with jax.enable_x64(True), np.errstate(all="ignore"):
-                    masked = compiled.with_inputs(compiled.posterior.inputs_without(self._marks(code)))
+                    masked = compiled.with_inputs(compiled.posterior.inputs_without(marks))
                     found = self._masked(masked, whole, label, quantity)
                 yield found
 
@@ -184,7 +185,7 @@ class LeaveOut:
             )
 
         nodes = [*model.variables.values(), *model.evidence]
-        pooled = any(pools(part) for node in nodes for expr in node.expressions().values() for part in expr.walk())
+        pooled = any(pools(part) for node in nodes for part in node.parts())
         assessed = any(each.is_assessment and self._letters & set(each.letters) for each in model.evidence)
         return not pooled and not assessed and all(map(can_be_masked, self.likelihoods))
 

@@ -102,7 +102,7 @@ def site_of(model: Model, name: str) -> str:
 def _model_lines(emitter: Emitter) -> list[str]:
     model = emitter.model
     unknowns = [variable for name, variable in model.variables.items() if name in model.unknowns]
-    needed = set(model.upstream(name for evidence in model.evidence for name in evidence.reads))
+    needed = model.behind_evidence
     known_targets = dict.fromkeys(t.value.variable for t in model.targets if t.value.variable not in model.unknowns)
     paragraphs = [
         [line for each in unknowns if each.name in needed for line in _unknown(emitter, each)],

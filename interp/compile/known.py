@@ -25,7 +25,7 @@ class Known:
         self.model, self.bound = model, bound
         self._emitter = Emitter(model)
         self.absence = self._emitter.absence
-        parts = (part for node in model.nodes for expr in node.expressions().values() for part in expr.walk())
+        parts = (part for node in model.nodes for part in node.parts())
         self._needs_jax = any(isinstance(part, Density) for part in parts)
         self.namespace = _jax_namespace() if self._needs_jax else _numpy_namespace()
         self._done: set[str] = set()

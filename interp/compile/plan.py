@@ -32,7 +32,7 @@ class Plan:
 
 
 def plan_as_written(model: Model) -> Plan:
-    informed = set(model.upstream(name for evidence in model.evidence for name in evidence.reads))
+    informed = model.behind_evidence
     return Plan(
         sampled=tuple(name for name in model.latents if name in informed),
         integrated=(),

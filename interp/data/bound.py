@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -108,6 +110,13 @@ class Bound:
         along = np.arange(len(self.axes[axis])) if axis == letter else self.parents(axis)
         upright = along.reshape([-1 if each == axis else 1 for each in axes])
         return np.broadcast_to(upright, self.shape(axes)).ravel()
+
+    def cells(self, axes: tuple[str, ...], letters: Iterable[str]) -> np.ndarray:
+        """For every entry of an array, flattened, its flat position in an array over `letters`."""
+        cell = np.zeros(math.prod(self.shape(axes)), int)
+        for letter in letters:
+            cell = cell * len(self.axes[letter]) + self.grid(axes, letter)
+        return cell
 
     def describe(self, axes: tuple[str, ...], marked: np.ndarray) -> str:
         """The labels of the marked entries of an array, as the end of a sentence."""

@@ -93,10 +93,7 @@ class Compiled:
         posterior, model = self.posterior, self.posterior.model
         zeros: dict = {name: np.zeros(posterior.executable.shape(name)) for name in posterior.plan.integrated}
         nodes = [*(x for name, x in model.variables.items() if name in model.unknowns), *model.evidence]
-        needed = {
-            *model.upstream(name for each in model.evidence for name in each.reads),
-            *(x.name for x in model.evidence),
-        }
+        needed = {*model.behind_evidence, *(x.name for x in model.evidence)}
 
         def survey(point: jax.Array, inputs: Inputs) -> tuple[dict, dict]:
             trace, _ = posterior.run(point, zeros, inputs)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,7 +51,7 @@ def group_observations(known: Known, evidence: Evidence, left_out: np.ndarray | 
         return _group_series(known, evidence, left_out)
     values = known.array(evidence.value, known.model.axes(evidence)).ravel()
     present = np.flatnonzero(~np.isnan(values))
-    cell = _cells(known, evidence, known.axes_of(evidence.law))
+    cell = known.bound.cells(known.model.axes(evidence), known.axes_of(evidence.law))
     _, first, group = np.unique(cell[present], return_index=True, return_inverse=True)
     used = np.ones(len(present)) if left_out is None else 1.0 - left_out.ravel()[present]
     count = np.bincount(group, used)
@@ -73,21 +72,14 @@ def rows_of(site: dict[str, Any], shape: tuple[int, ...], groups: Groups | None)
     return jnp.sqrt(groups.count) * (groups.mean - mean) / sd, constant
 
 
-def _cells(known: Known, evidence: Evidence, letters: Iterable[str]) -> np.ndarray:
-    """For each entry, a number that is equal where the labels of these indices are."""
-    axes, bound = known.model.axes(evidence), known.bound
-    cell = np.zeros(math.prod(bound.shape(axes)), int)
-    for letter in letters:
-        cell = cell * len(bound.axes[letter]) + bound.grid(axes, letter)
-    return cell
-
-
 def _group_series(known: Known, evidence: Evidence, left_out: np.ndarray | None) -> Groups | None:
     """The members of one model that have the same gaps. Models are kept apart, so that one can be left out."""
     values = known.array(evidence.value, known.model.axes(evidence))
     length, values = values.shape[-1], values.reshape(-1, values.shape[-1])
     outer = [letter for letter in evidence.letters if not known.model.indices.parent(letter)]
-    cell = _cells(known, evidence, dict.fromkeys([*outer, *known.axes_of(evidence.law)]))[::length]
+    cell = known.bound.cells(known.model.axes(evidence), dict.fromkeys([*outer, *known.axes_of(evidence.law)]))[
+        ::length
+    ]
     keys = np.column_stack([cell, np.isnan(values)])
     _, first, group, count = np.unique(keys, axis=0, return_index=True, return_inverse=True, return_counts=True)
     if 2 * len(first) > len(values) or len(first) * length**2 > MOST_PRODUCTS:

@@ -33,10 +33,9 @@ class Replicator:
         with jax.enable_x64(True):
             self._executable = executable = Executable(known)
         model = known.model
-        self._likelihoods = [each for each in model.evidence if not each.is_assessment]
-        self._absent = {x.name: np.isnan(known.array(x.value, model.axes(x))) for x in self._likelihoods}
+        self._absent = {x.name: np.isnan(known.array(x.value, model.axes(x))) for x in model.likelihoods}
         latents = {name: np.zeros(executable.shape(name)) for name in model.latents}
-        by_bisection = any(not each.law.is_plain for each in self._likelihoods)
+        by_bisection = any(not each.law.is_plain for each in model.likelihoods)
         self._batched = Batched(
             self._replicate, executable.arrays, (latents, np.uint32(0)), executable.size, by_bisection
         )

@@ -86,7 +86,7 @@ def _check_data_only(model: Model, problems: Problems) -> None:
             require(variable.start, "`solve` works on data only")
     for keep in model.keeps:
         require(keep.condition, "`keep` uses data only")
-    for part in (part for node in model.nodes for expr in node.expressions().values() for part in expr.walk()):
+    for part in (part for node in model.nodes for part in node.parts()):
         if isinstance(part, Present):
             require(part, "only data is present or absent", "to count labels, write `count(m)`")
 

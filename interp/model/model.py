@@ -27,6 +27,10 @@ class Node:
     def expressions(self) -> dict[str, Expr]:
         return {key: value for key, value in vars(self).items() if isinstance(value, Expr)}
 
+    def parts(self) -> list[Expr]:
+        """Its expressions, and every expression inside them."""
+        return [part for expr in self.expressions().values() for part in expr.walk()]
+
     @property
     def reads(self) -> frozenset[str]:
         return frozenset().union(*(expr.reads for expr in self.expressions().values()))
@@ -107,7 +111,7 @@ class Model:
     @cached_property
     def letters_in_use(self) -> frozenset[str]:
         """An index that nothing uses asks nothing of the data."""
-        parts = [part for node in self.nodes for expr in node.expressions().values() for part in expr.walk()]
+        parts = [part for node in self.nodes for part in node.parts()]
         used = {letter for node in self.nodes for letter in node.letters}
         used |= {letter for node in self.nodes for expr in node.expressions().values() for letter in expr.mentions}
         used |= {part.group for part in parts if isinstance(part, HasGroup)}
@@ -132,6 +136,15 @@ class Model:
         """The latents, and every variable that depends on one."""
         reached = (node for layer in nx.bfs_layers(self.graph, list(self.latents)) for node in layer)
         return frozenset(node for node in reached if isinstance(node, str))
+
+    @property
+    def likelihoods(self) -> list[Evidence]:
+        return [each for each in self.evidence if not each.is_assessment]
+
+    @cached_property
+    def behind_evidence(self) -> frozenset[str]:
+        """The variables that any likelihood or assessment depends on."""
+        return frozenset(self.upstream(name for each in self.evidence for name in each.reads))
 
     @cached_property
     def constants(self) -> dict[str, float]:

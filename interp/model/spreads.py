@@ -11,7 +11,7 @@ from interp.model.model import Model, Node
 
 def spreads_in(model: Model) -> Iterator[tuple[Node, Law, Spread]]:
     for node in model.nodes:
-        for part in (part for expr in node.expressions().values() for part in expr.walk()):
+        for part in node.parts():
             if isinstance(part, Law) and part.spread:
                 yield node, part, part.spread
 

@@ -47,7 +47,7 @@ def check_supports(model: Model, problems: Problems) -> None:
             problems.add(f"the arithmetic of `{name}` does not give a number", variable.span, fix)
     trials = [[_Trial(model, world, number) for number in range(TRIALS)] for world in range(WORLDS)]
     for node in model.nodes:
-        parts = [part for expr in node.expressions().values() for part in expr.walk()]
+        parts = node.parts()
         for part in parts:
             if isinstance(part, Reduce) and part.reduction.name == "quantile":
                 _check_level(part.operands[3], model, problems)

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from interp.compile.known import Known
     from interp.infer.engine import Draws
 
-Account = dict[str, list[str]]
-
 
 def spread_lines(model: Model) -> list[str]:
     readings = defaultdict(list)

@@ -76,9 +76,7 @@ class Outline:
     def _role(self, variable: Variable) -> str:
         model = self._model
         if variable.is_data:
-            is_observed = any(
-                each.value.variable == variable.name and not each.is_assessment for each in model.evidence
-            )
+            is_observed = any(each.value.variable == variable.name for each in model.likelihoods)
             return "observed" if is_observed else "data"
         if variable.law:
             return "unknown"

@@ -97,14 +97,11 @@ def exact_marginal(known: Known, name: str) -> Marginal | None:
     pick = variable.definition
     if not (isinstance(pick, Reduce) and pick.reduction is ENSEMBLE and all(map(model.is_known, pick.operands[:3]))):
         return None
-    informed = model.upstream({name for each in model.evidence for name in each.reads})
-    if not pick.reads.isdisjoint(model.unknowns.intersection(informed)):
+    if not pick.reads.isdisjoint(model.unknowns & model.behind_evidence):
         return None
     own, every = model.axes(variable), model.indices.axes(model.indices.ordered([*variable.letters, *pick.over]))
     members, where, weights = (known.array(each, every).ravel() for each in pick.operands[:3])
-    entry = np.zeros(len(members), int)
-    for letter in own:
-        entry = entry * len(bound.axes[letter]) + bound.grid(every, letter)
+    entry = bound.cells(every, own)
     used = (where != 0) & ~np.isnan(members) & (weights > 0)
     table = padded_groups(np.where(used, entry, -1), math.prod(bound.shape(own))).T.reshape(-1, *bound.shape(own))
     return Marginal(np.where(table >= 0, members[table], np.nan), np.where(table >= 0, weights[table], 0.0))

@@ -38,7 +38,7 @@ def unsuitable_scales(known: Known, draws: Draws) -> list[str]:
 
 def targets_cut_off(known: Known) -> Iterator[str]:
     model = known.model
-    informed = set(model.upstream(name for each in model.evidence for name in each.reads)) & model.unknowns
+    informed = model.behind_evidence & model.unknowns
     for target in model.targets if model.evidence else ():
         behind = model.upstream([target.value.variable])
         reads_data = any(model.variables[name].is_data for name in behind)

@@ -13,7 +13,7 @@ from interp.wording import quoted
 
 
 def observed_names(model: Model) -> list[str]:
-    return [each.value.variable for each in model.evidence if not each.is_assessment]
+    return [each.value.variable for each in model.likelihoods]
 
 
 def forward_model(model: Model) -> Model:
@@ -21,7 +21,7 @@ def forward_model(model: Model) -> Model:
     if not observed_names(model):
         raise fault("no data in this spec has a likelihood, so there is nothing to simulate")
     variables = dict(model.variables)
-    for evidence in (each for each in model.evidence if not each.is_assessment):
+    for evidence in model.likelihoods:
         variable = variables[evidence.value.variable]
         letters = tuple(each for each in evidence.value.at if isinstance(each, str))
         if [model.indices[x].extent for x in letters] != [model.indices[x].extent for x in variable.letters]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from interp.model.expressions import ZERO, Expr, Law, Pick, Ref, signed_terms, summed
 from interp.model.indices import model_letter
-from interp.model.model import Evidence, Model, Variable
+from interp.model.model import Model, Variable
 
 
 def is_per_model(model: Model, letters: tuple[str, ...] | frozenset[str]) -> bool:
@@ -17,10 +17,6 @@ def is_per_model(model: Model, letters: tuple[str, ...] | frozenset[str]) -> boo
 def other_dimensions(model: Model, letters: tuple[str, ...]) -> tuple:
     """Those that are neither the models nor their members."""
     return model.indices.dimensions(x for x in letters if not is_per_model(model, (model.indices.parent(x) or x,)))
-
-
-def likelihoods(model: Model) -> list[Evidence]:
-    return [each for each in model.evidence if not each.is_assessment]
 
 
 def location(law: Law | None) -> Expr | None:

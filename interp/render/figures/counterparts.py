@@ -17,7 +17,6 @@ from interp.render.figures.centres import (
     expected,
     is_centred_run_by_run,
     is_per_model,
-    likelihoods,
     lineage,
     location,
     other_dimensions,
@@ -72,7 +71,7 @@ def model_values(record: Record, name: str) -> ModelValues | None:
         arrays[0] = None
     if all(each is None for each in arrays):
         return None
-    observed = values_per_model(record, (each.value.variable for each in likelihoods(model)))
+    observed = values_per_model(record, (each.value.variable for each in model.likelihoods))
     source = source_name(model.variables[runs or own or name])
     return ModelValues(dim, arrays[0], arrays[1], source, [label for label, number in observed.items() if number])
 
@@ -149,7 +148,7 @@ def _candidates(model: Model, variable: Variable) -> Iterator[str]:
         yield from (own for own, real in (found.predictor, found.response) if real == variable.name)
     behind = model.unknowns.intersection(model.upstream([variable.name]))
     for other in per_model:
-        explained_by = [name for x in likelihoods(model) if x.value.variable == other.name for name in x.law.reads]
+        explained_by = [name for x in model.likelihoods if x.value.variable == other.name for name in x.law.reads]
         shares_unknowns = not behind.isdisjoint(model.upstream([other.name, *explained_by]))
         if shares_unknowns and _stem(model, other) == _stem(model, variable):
             yield other.name
@@ -164,7 +163,7 @@ def _sole_data(model: Model, name: str, is_wanted: Callable[[Expr | None], bool]
     """The models' data of this variable's shape with such a location. Of several, none has the better claim."""
     shape = other_dimensions(model, model.variables[name].letters)
     alike = [
-        x for x in likelihoods(model) if is_per_model(model, x.letters) and other_dimensions(model, x.letters) == shape
+        x for x in model.likelihoods if is_per_model(model, x.letters) and other_dimensions(model, x.letters) == shape
     ]
     found = {each.value.variable for each in alike if is_wanted(location(each.law))}
     return found.pop() if len(found) == 1 else None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from interp.model.expressions import Apply, Expr, Law, Ref, applies
 from interp.model.model import Model
-from interp.render.figures.centres import is_per_model, likelihoods, location, other_dimensions, without_noise
+from interp.render.figures.centres import is_per_model, location, other_dimensions, without_noise
 
 Pair = tuple[str, str]
 """The name of a variable of the models, and of the one that takes its place in the real world."""
@@ -25,7 +25,7 @@ class Regression:
 
 
 def regressions(model: Model) -> Iterator[Regression]:
-    stated = [*((x.value.variable, x.law) for x in likelihoods(model)), *model.latents.items()]
+    stated = [*((x.value.variable, x.law) for x in model.likelihoods), *model.latents.items()]
     means = [(name, law, mean) for name, law in stated if (mean := location(law))]
     of_models = [each for each in means if is_per_model(model, model.variables[each[0]].letters)]
     real = [(name, mean) for name, _, mean in means]

@@ -17,7 +17,7 @@ from interp.model.expressions import Expr, Law, Ref, applies, signed_terms
 from interp.model.model import Model
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.centres import is_per_model, likelihoods, location
+from interp.render.figures.centres import is_per_model, location
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import model_values
 from interp.render.figures.density import spanning
@@ -125,13 +125,13 @@ def _real_world(record: Record, found: Regression, name: str, entry: Quantity, a
 
 def _observations(model: Model, name: str, is_target: bool) -> list[tuple[Expr, Law | None]]:
     """Each value with the distribution of its error, if it has one."""
-    real = [each for each in likelihoods(model) if not is_per_model(model, each.letters)]
+    real = [each for each in model.likelihoods if not is_per_model(model, each.letters)]
     if direct := [x for x in real if name in (x.value.variable, getattr(location(x.law), "variable", None))]:
         return [(each.value, each.law) for each in direct]
     if name not in model.unknowns:
         return [(model.variables[name].whole, None)]
     # Once any evidence bears on the variable, its stated distribution is only a prior.
-    is_informed = name in model.upstream(read for each in model.evidence for read in each.reads)
+    is_informed = name in model.behind_evidence
     law = None if is_target or is_informed else model.latents.get(name)
     return [(mean, law)] if law and law.is_gaussian and model.is_known(law) and (mean := location(law)) else []
 

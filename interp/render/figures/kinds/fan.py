@@ -11,7 +11,7 @@ from matplotlib.artist import Artist
 
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.centres import likelihoods, lineage, location
+from interp.render.figures.centres import lineage, location
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import model_values
 from interp.render.figures.lettering import capitalised, literal
@@ -61,7 +61,7 @@ def _context(record: Record, quantity: Quantity, time: Hashable) -> Iterator[pd.
     if values and not values.is_fitted and set((own := quantity.cut(values.points)).dims) == {values.dim, time}:
         for series in own.transpose(values.dim, time).dropna(values.dim, how="all"):
             yield rows("model", label=series[values.dim].item(), x=times(series, time), y=series)
-    for each in likelihoods(model):
+    for each in model.likelihoods:
         data = record.evaluate(each.value) if quantity.variable in lineage(model, location(each.law)) else None
         if data is not None and (data := quantity.cut(data)).dims == (time,):
             yield rows("observed", label=each.name, x=times(data, time), y=data).dropna()

@@ -16,7 +16,6 @@ from matplotlib.lines import Line2D
 from interp.model.model import Evidence
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.centres import likelihoods
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, quantiles, rows, split
 from interp.render.figures.counterparts import source_name
 from interp.render.figures.lettering import capitalised, literal, repeats, symbol
@@ -34,7 +33,7 @@ def chart(subject: Subject) -> Chart:
     stage = "prior" if record.is_prior_only else "posterior"
     asked = {fits[record].variable for fits in subject.quantities if subject.asked}
     parts, labels = [], dict[str, str]()
-    for evidence in likelihoods(record.model):
+    for evidence in record.model.likelihoods:
         data = record.evaluate(evidence.value)
         if data is None or (asked and evidence.value.variable not in asked):
             continue
