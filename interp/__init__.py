@@ -16,6 +16,7 @@ from interp.version import __version__
 if TYPE_CHECKING:
     from interp.analysis.comparison import Comparison, open_result
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.gathering.gather import gather
     from interp.render.diagram.diagram import Diagram
     from interp.render.equations.equations import Equations
     from interp.render.figures.canvas import Plot
@@ -41,6 +42,7 @@ __all__ = [
     "Table",
     "__version__",
     "compare",
+    "gather",
     "load",
     "open_result",
     "parse",
@@ -62,6 +64,7 @@ _IMPORTED_ON_USE = {
     "report": "render.report.page",
     "Report": "render.report.page",
     "Simulation": "simulate.simulation",
+    "gather": "gathering.gather",
 }
 
 
