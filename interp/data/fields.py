@@ -14,9 +14,11 @@ import pandas as pd
 import xarray as xr
 
 from interp.data.dates import ambiguous_date
+from interp.data.formats.cells import is_absent, names_a_statistic
+from interp.data.formats.contents import ROW
 from interp.data.labels import Label, Labels, as_labels, read_labels
-from interp.data.numbers import is_absent, parse_numbers, read_numbers
-from interp.data.sources import BY_POSITION, ROW, Source
+from interp.data.numbers import parse_numbers, read_numbers
+from interp.data.sources import BY_POSITION, Source
 from interp.errors import InterpError, fault, suggest
 from interp.model.indices import Index, listed_labels
 from interp.wording import count, listing, quoted
@@ -24,11 +26,8 @@ from interp.wording import count, listing, quoted
 LARGEST_ARRAY = 200_000_000
 
 _NUMERIC_LABEL_COLUMNS = {"year", "time", "date", "month", "lat", "lon", "latitude", "longitude", "level", "plev"}
-_STATISTIC = re.compile(
-    r"((multi\W?model|ensemble|model|cmip\d?|all)\W*)?"
-    r"(mean|average|avg|median|total|sum|mmm|min|max|sd|std\W*(dev)?|st\W*dev|standard deviation|[12]\W*(sigma|σ))\W*",
-    re.IGNORECASE,
-)
+_MODELS = re.compile(r".*model.*|gcm|rcm|esm|source_id|name|index", re.IGNORECASE)
+"""The dimensions in which `Average` cannot be a label."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +129,7 @@ class _Reader:
             message = f"`{date}` in `{tag.name}` of {self._source.title} may have the day or the month first"
             raise fault(message, fix="write dates as 2000-01-31")
         self._tags.append(tag)
-        if name.casefold() == "model":
+        if _MODELS.fullmatch(name):
             self._leave_out_statistics(tag)
         return tag
 
@@ -240,7 +239,7 @@ class _Reader:
         return fault(f"{self._what} has no {kind} `{name}`, which `{self._spelling}` runs over", fix=fix)
 
     def _leave_out_statistics(self, tag: Tag) -> None:
-        codes = [code for code, label in enumerate(tag.labels) if _STATISTIC.fullmatch(str(label))]
+        codes = [code for code, label in enumerate(tag.labels) if names_a_statistic(label)]
         if codes:
             self.used = self.used & ~np.isin(tag.codes, codes)
             names = quoted(tag.labels[code] for code in codes)
@@ -267,7 +266,7 @@ class _Reader:
         who = ", ".join(f"{tag.name} {label_of(tag)}" for tag in self._tags if tag.name) or f"`{self._spelling}`"
         message = f"{self._what} has {count(len(same), 'value')} for {who}"
         if self._source.is_table:
-            message += f" ({'lines' if self._source.path else 'rows'} {listing(self._array[ROW].values[same])})"
+            message += f" ({self._source.row_noun}s {listing(self._array[ROW].values[same])})"
         if not (apart := self._telling_apart(cells, exists)):
             return fault(message, fix="remove the repeats; if they are runs, give each a `member` label and an index")
         # The labels of a flat axis differ for every entry, so they say least.

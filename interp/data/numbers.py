@@ -7,22 +7,18 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from interp.data.labels import text_of
-from interp.data.netcdf import outside_valid_range
-from interp.data.sources import MAY_BE_THOUSANDS, Source
+from interp.data.formats.cells import number_in_cell
+from interp.data.formats.contents import MAY_BE_THOUSANDS
+from interp.data.formats.netcdf import outside_valid_range
+from interp.data.sources import Source
 from interp.errors import fault
 from interp.wording import count
 
-_ABSENT = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "-", "--", "–", "—", "**", "***", "****"}
 _GROUPED_DIGITS = re.compile(r"[-+−]?\d+([,.'\s]\d+)+")
 _ONE_STYLE = "write all numbers with decimal points, and without separators of thousands"
 _NETCDF_DEFAULT_FILL = 9.969209968386869e36
 _HUGE_FILLS = np.array([1e20, 1e30, 1e35, 1e36], np.float32)
 _NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999], np.float32)
-
-
-def is_absent(cell: object) -> bool:
-    return text_of(cell).casefold() in _ABSENT
 
 
 def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +37,7 @@ def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
         if "_" not in "".join(flat):
             return np.where(flat == "", "nan", flat).astype(float).reshape(cells.shape), np.zeros(cells.shape, bool)
     codes, distinct = pd.factorize(flat, use_na_sentinel=False)
-    parsed = [_number(cell) for cell in distinct]
+    parsed = [number_in_cell(cell) for cell in distinct]
     numbers = np.array([np.nan if number is None else number for number in parsed], float)
     junk = np.array([number is None for number in parsed], bool)
     return numbers[codes].reshape(cells.shape), junk[codes].reshape(cells.shape)
@@ -66,18 +62,6 @@ def read_numbers(source: Source, array: xr.DataArray, used: np.ndarray) -> np.nd
                 fix = _ONE_STYLE
             raise fault(f"`{cell}` in `{array.name}`, at {source.place(array, first)}, {what}{total}", fix=fix)
     return numbers
-
-
-def _number(cell: object) -> float | None:
-    text = text_of(cell).casefold()
-    if is_absent(text):
-        return np.nan
-    if text in ("true", "false"):
-        return float(text == "true")
-    try:
-        return None if "_" in text else float(text.replace("−", "-"))
-    except ValueError:
-        return None
 
 
 def _doubtful_points(array: xr.DataArray) -> np.ndarray:

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from interp.data.formats.cells import is_absent
 from interp.data.labels import as_labels, read_labels
-from interp.data.numbers import is_absent
 from interp.data.selection import selected
 from interp.data.sources import Source
 from interp.errors import InterpError, fault, suggest

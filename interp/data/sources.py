@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import hashlib
-import io
 import itertools
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -18,22 +17,23 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from interp.data import netcdf
+from interp.data.formats.contents import ALSO_CALLED, ROW, Contents, table_dataset
+from interp.data.formats.files import checksum_of, open_file
+from interp.data.formats.netcdf import decoded
+from interp.data.formats.trees import tree_contents
 from interp.data.labels import Label, as_labels
-from interp.data.tables import Table, read_table
-from interp.errors import Problems, fault, suggest
+from interp.errors import Problems, fault
 from interp.model.names import canonical
 from interp.syntax import tree
 from interp.wording import quoted
 
-ROW = "row of the table"
 SYNTHETIC = "Synthetic data, simulated by interp. Not the output of any climate model."
 BY_POSITION = "numbered by interp"
 """The attribute of labels that the source does not have."""
-MAY_BE_THOUSANDS = "its points may separate thousands"
-_ARCHIVE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
+_UNNAMED = "__xarray_dataarray_variable__"
+"""What xarray calls a DataArray that is saved without a name."""
 
-Item: TypeAlias = str | os.PathLike | xr.Dataset | xr.DataArray | pd.DataFrame | pd.Series
+Item: TypeAlias = str | os.PathLike | xr.Dataset | xr.DataArray | xr.DataTree | pd.DataFrame | pd.Series
 Data: TypeAlias = Item | Mapping[str, Item] | Sequence[Item | tuple[str, Item]] | None
 Selection = Mapping[str, Label | Sequence[Label]]
 
@@ -53,6 +53,9 @@ class Source:
     notes: tuple[str, ...] = ()
     to_select: Selection | None = None
     """`--select` waits for the spec's `source` statements. None once `prepared` has applied both."""
+    row_noun: str = "row"
+    parts: Mapping[str, Callable[[], Contents]] = dataclasses.field(default_factory=dict)
+    part_noun: str = "group"
 
     @property
     def is_table(self) -> bool:
@@ -64,20 +67,30 @@ class Source:
 
     def find(self, wanted: str) -> xr.DataArray | None:
         """The variable, column or dimension of this name, in any letter case where that is unambiguous."""
-        dims = [str(dim) for dim in self.dataset.dims]
-        for names in (self.names, dims):
-            for fold in (str, canonical, lambda name: canonical(name).strip().casefold()):
-                matches = [name for name in names if fold(name) == fold(wanted)]
+        variables = {name: name for name in self.names}
+        dims = {str(dim): str(dim) for dim in self.dataset.dims}
+        second_names = {name: self.dataset.variables[name].attrs.get(ALSO_CALLED, name) for name in variables}
+        for called in (variables, dims, second_names):
+            for fold in (str, canonical, folded):
+                matches = [name for name, spelling in called.items() if fold(spelling) == fold(wanted)]
                 if len(matches) > 1:
                     message = f"`{wanted}` could be {quoted(matches, last='or')} in {self.title}"
                     raise fault(message, fix="spell it exactly")
-                if matches and names is dims:
+                if matches and called is dims:
                     return self.labels_along(matches[0])
                 if matches:
                     if self.dataset[matches[0]].attrs.get("repeated"):
                         raise fault(f"{self.title} has more than one column `{matches[0]}`", fix="rename or remove one")
                     return self.dataset[matches[0]]
         return None
+
+    def part(self, name: str) -> Source:
+        """One sheet or group."""
+        return self.holding(self.parts[name](), f"{self.title} ({self.part_noun} {name})")
+
+    def holding(self, contents: Contents, title: str | None = None) -> Source:
+        fields = {field.name: getattr(contents, field.name) for field in dataclasses.fields(contents)}
+        return dataclasses.replace(self, title=title or self.title, **fields)
 
     def labels_along(self, dim: Hashable) -> xr.DataArray:
         """A dimension without a coordinate is numbered from 1."""
@@ -88,7 +101,7 @@ class Source:
     def place(self, array: xr.DataArray, position: int) -> str:
         """Where an entry is, for a message."""
         if self.is_table:
-            return f"{'line' if self.path else 'row'} {array[ROW].values[position]} of {self.title}"
+            return f"{self.row_noun} {array[ROW].values[position]} of {self.title}"
         indices = np.unravel_index(position, array.shape)
         labels = as_labels(self.labels_along(dim).values[i] for dim, i in zip(array.dims, indices, strict=True))
         where = ", ".join(f"{dim}={label}" for dim, label in zip(array.dims, labels, strict=True))
@@ -100,14 +113,17 @@ class Source:
         if self.text_checksum:
             return self.text_checksum
         if self.path:
-            with self.path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+            return checksum_of(self.path)
         digest = hashlib.sha256()
         for name in sorted(self.names):
             variable = self.dataset[name]
             digest.update(repr((name, dict(variable.sizes))).encode())
             digest.update(pd.util.hash_array(variable.values.ravel().astype(object), categorize=False).tobytes())
         return digest.hexdigest()
+
+
+def folded(name: str) -> str:
+    return canonical(name).strip().casefold()
 
 
 def open_sources(data: Data, select: Selection | None = None) -> list[Source]:
@@ -137,7 +153,9 @@ def open_sources(data: Data, select: Selection | None = None) -> list[Source]:
 def locate(origin: tree.Origin, sources: list[Source]) -> list[tuple[Source, xr.DataArray]]:
     """Every source that offers this variable."""
     offered = [(source, source.find(origin.variable)) for source in sources if origin.source in (None, source.name)]
-    return [(source, array) for source, array in offered if array is not None]
+    found = [(source, array) for source, array in offered if array is not None]
+    # Second names count only where no source has the name itself.
+    return [(source, array) for source, array in found if folded(str(array.name)) == folded(origin.variable)] or found
 
 
 @contextmanager
@@ -164,39 +182,24 @@ def _open(name: str | None, content: Item) -> Source:
         else:
             content = content.coords.to_dataset() if variable in content.coords else content.to_dataset(name=variable)
     if isinstance(content, pd.DataFrame):
-        return Source(name, title, _as_dataset(Table(_with_index_as_columns(content, title))))
+        return Source(name, title, table_dataset(_with_index_as_columns(content, title)))
+    if isinstance(content, xr.DataTree):
+        return Source(name, title, xr.Dataset()).holding(tree_contents(content))
     if not isinstance(content, xr.Dataset):
         raise fault(f"{title} cannot be used as data", fix="pass a path, or an xarray or pandas object")
     stacked = [dim for dim, index in content.indexes.items() if dim in content.dims and index.nlevels > 1]
     dataset = content.reset_index(stacked) if stacked else content
     dataset = dataset.rename({key: str(key) for key in dataset.variables if not isinstance(key, str)})
-    return Source(name, title, netcdf.decoded(dataset), is_synthetic=_says_synthetic(dataset))
+    return Source(name, title, decoded(dataset), is_synthetic=_says_synthetic(dataset))
 
 
 def _open_file(name: str | None, path: Path) -> Source:
-    if path.is_dir():
-        raise fault(f"{path} is a folder", fix="give a netCDF or CSV file; a Zarr store must be saved as netCDF first")
-    try:
-        with path.open("rb") as file:
-            start = file.read(4)
-            if start in netcdf.SIGNATURES:
-                dataset, close = netcdf.open_netcdf(path, is_classic=start in netcdf.CLASSIC_SIGNATURES)
-                return Source(name, str(path), dataset, path, _says_synthetic(dataset), close_file=close)
-            if start.startswith(_ARCHIVE_SIGNATURES):
-                fix = "save the sheet as CSV, or unpack the file"
-                raise fault(f"{path} is a spreadsheet or a compressed file, which interp does not read", fix=fix)
-            content = start + file.read()
-        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
-    except FileNotFoundError:
-        nearby = (str(other) for other in path.parent.glob("*"))
-        raise fault(f"there is no data file `{path}`", fix=suggest(str(path), nearby)) from None
-    except UnicodeDecodeError:
-        raise fault(f"{path} is neither netCDF nor UTF-8 text", fix="save a table as CSV, in UTF-8") from None
-    except (OSError, ValueError) as error:
-        raise fault(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-    table, checksum = read_table(text, str(path)), hashlib.sha256(content).hexdigest()
-    is_synthetic = text.startswith(f"# {SYNTHETIC}")
-    return Source(name, str(path), _as_dataset(table), path, is_synthetic, checksum, notes=table.notes)
+    opened = open_file(path)
+    dataset = opened.contents.dataset
+    if _UNNAMED in dataset:
+        dataset[_UNNAMED].attrs[ALSO_CALLED] = name or path.stem
+    is_synthetic = _says_synthetic(dataset) or opened.first_line.startswith(f"# {SYNTHETIC}")
+    return Source(name, str(path), dataset, path, is_synthetic, opened.checksum, opened.close).holding(opened.contents)
 
 
 def _says_synthetic(dataset: xr.Dataset) -> bool:
@@ -210,12 +213,3 @@ def _with_index_as_columns(frame: pd.DataFrame, title: str) -> pd.DataFrame:
         frame = frame.rename_axis("index")
     named = [level for level in frame.index.names if level is not None and level not in frame.columns]
     return (frame.reset_index(named) if named else frame).reset_index(drop=True)
-
-
-def _as_dataset(table: Table) -> xr.Dataset:
-    repeated, columns = set(table.cells.columns[table.cells.columns.duplicated()]), {}
-    for name, column in table.cells.items():
-        attrs = {"repeated": name in repeated, MAY_BE_THOUSANDS: name in table.may_be_thousands}
-        # Without `fastpath`, xarray inspects every cell of text for dates.
-        columns[str(name)] = xr.Variable(ROW, column.to_numpy(), attrs, fastpath=True)
-    return xr.Dataset(columns, coords={ROW: table.cells.index.to_numpy()})

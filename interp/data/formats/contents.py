@@ -1,0 +1,42 @@
+"""What every reader gives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+import xarray as xr
+
+ROW = "row of the table"
+MAY_BE_THOUSANDS = "its points may separate thousands"
+ALSO_CALLED = "also called"
+"""The attribute that gives a variable a second name: `ECS` for the column `ECS (K)`."""
+_WITH_UNITS = re.compile(r"(.+?)\s*(?:\((.+)\)|\[(.+)\])")
+
+
+@dataclass(frozen=True)
+class Contents:
+    dataset: xr.Dataset = field(default_factory=xr.Dataset)
+    notes: tuple[str, ...] = ()
+    row_noun: str = "row"
+    parts: Mapping[str, Callable[[], Contents]] = field(default_factory=dict)
+    """The sheets of a workbook, or the groups of a netCDF file or Zarr store, read when they are asked for."""
+    part_noun: str = "group"
+
+
+def table_dataset(
+    cells: pd.DataFrame, units: Mapping[str, str] | None = None, may_be_thousands: Collection[str] = ()
+) -> xr.Dataset:
+    """A variable for each column, along the frame's index, which says where in the file each row is."""
+    repeated, columns = set(cells.columns[cells.columns.duplicated()]), {}
+    for name, column in cells.items():
+        attrs: dict[str, object] = {"repeated": name in repeated, MAY_BE_THOUSANDS: name in may_be_thousands}
+        if heading := _WITH_UNITS.fullmatch(str(name)):
+            attrs |= {ALSO_CALLED: heading[1], "units": heading[2] or heading[3]}
+        if units and units.get(name):
+            attrs["units"] = units[name]
+        # Without `fastpath`, xarray inspects every cell of text for dates.
+        columns[str(name)] = xr.Variable(ROW, column.to_numpy(), attrs, fastpath=True)
+    return xr.Dataset(columns, coords={ROW: cells.index.to_numpy()})
