@@ -59,6 +59,10 @@ class NothingToReplace(Problem):
     """`compare` passes over the specs that lack a statement, as long as one has it."""
 
 
+class Rejection(Problem):
+    """A `require` is not met. `verify` tells these cases from those that fail."""
+
+
 class InterpError(Exception):
     """Everything found wrong with a spec, its data or a call. `problems` holds the faults one by one."""
 

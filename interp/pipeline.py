@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xarray as xr
@@ -12,14 +13,19 @@ import xarray as xr
 from interp.compile.known import Known
 from interp.compile.reported import reported
 from interp.errors import fault
-from interp.infer.engine import Draws, infer
-from interp.infer.predictive import Replicator, without_evidence
 from interp.options import Options
 from interp.progress import Progress, progress_bar, silent
+from interp.results.marginal import is_exact
 from interp.results.result import Result
 from interp.results.summary import Quantity, drawn_quantity, exact_quantity
-from interp.results.tree import build_tree, model_values_group, predictive_groups
+from interp.results.tree import build_tree, drawn_groups, model_values_group
 from interp.syntax.files import SpecFile
+
+if TYPE_CHECKING:
+    from interp.infer.engine import Draws
+
+MOST_NEEDLESS_VALUES = 2_000_000
+"""An exact `Ensemble` whose draws would be more numbers than this has none."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,8 @@ class Fit:
     file: SpecFile
     known: Known
     options: Options
-    draws: Draws
+    sampled: Draws | None
+    """None if every reported figure is exact."""
     quantities: list[Quantity]
     shows_progress: bool
 
@@ -39,35 +46,79 @@ class Fit:
 
     @cached_property
     def result(self) -> Result:
-        tree = build_tree(self.file, self.known, self.draws, self.quantities, dataclasses.asdict(self.options))
+        tree = build_tree(self.file, self.known, self.sampled, self.quantities, dataclasses.asdict(self.options))
         return Result(tree, self._later_groups)
 
     @cached_property
+    def draws(self) -> Draws:
+        return self.sampled or _draw(self.known, self.options, silent)
+
+    @cached_property
     def prior(self) -> Draws:
-        if self.options.prior_only or not self.known.model.evidence:
+        from interp.infer.engine import infer
+
+        if self.options.prior_only or not (self.known.model.evidence or self.known.model.draw_keeps):
             return self.draws
-        return infer(without_evidence(self.known), "auto", self.options.draws, self.rng("prior"), silent, strict=False)
+        known = _without_needless(without_evidence(self.known), self.options.draws)
+        return infer(known, "auto", self.options.draws, self.rng("prior"), silent, strict=False)
 
     def _later_groups(self) -> dict[str, xr.Dataset]:
         with progress_bar(self.shows_progress) as show:
             show("drawing from the priors, and replicating the data", None)
-            return self._predictive_groups() | model_values_group(self.known)
+            return self._drawn_groups() | model_values_group(self.known)
 
-    def _predictive_groups(self) -> dict[str, xr.Dataset]:
+    def _drawn_groups(self) -> dict[str, xr.Dataset]:
         model, replicates = self.known.model, {}
         if not model.latents:
             return {}
+        sources = {"prior": self.prior} | ({} if self.options.prior_only else {"posterior": self.draws})
         if model.likelihoods:
+            from interp.infer.predictive import Replicator
+
             replicate = Replicator(self.known)
-            sources = {"prior": self.prior} | ({} if self.options.prior_only else {"posterior": self.draws})
             replicates = {f"{x}_predictive": replicate(draws.values, self.rng(x + "!")) for x, draws in sources.items()}
-        return predictive_groups(self.known, None if self.options.prior_only else self.prior, replicates)
+        return drawn_groups(
+            self.known, {x: draws for x, draws in sources.items() if x not in self._in_tree}, replicates
+        )
+
+    @property
+    def _in_tree(self) -> list[str]:
+        return ["prior" if self.options.prior_only else "posterior"] * bool(self.sampled)
 
 
 def fit(file: SpecFile, known: Known, options: Options, progress: Progress) -> Fit:
     used = without_evidence(known) if options.prior_only else known
     for target in set(known.model.targets) - set(used.model.targets):
         raise fault(f"`{target.name}` is what the data leave over, so a prior-only fit lacks it", target.span)
-    draws = infer(used, options.method, options.draws, np.random.default_rng(options.seed), progress)
-    quantities = [exact_quantity(used, each) or drawn_quantity(used, draws, each) for each in reported(used)]
+    exact = [exact_quantity(used, each) for each in reported(used)]
+    if all(exact) and not (used.model.evidence or used.model.draw_keeps):
+        return Fit(file, known, options, None, list(filter(None, exact)), progress is not silent)
+    draws = _draw(known, options, progress)
+    quantities = [own or drawn_quantity(used, draws, each) for own, each in zip(exact, reported(used), strict=True)]
     return Fit(file, known, options, draws, quantities, progress is not silent)
+
+
+def without_evidence(known: Known) -> Known:
+    """Likelihoods with their residuals, assessments and `keep draws` are gone; data still give the labels."""
+    model = known.model
+    variables = {name: variable for name, variable in model.variables.items() if not variable.is_residual}
+    targets = tuple(target for target in model.targets if target.value.variable in variables)
+    return known.of(dataclasses.replace(model, variables=variables, evidence=(), targets=targets, draw_keeps=()))
+
+
+def _draw(known: Known, options: Options, progress: Progress) -> Draws:
+    from interp.infer.engine import infer
+
+    used = _without_needless(without_evidence(known) if options.prior_only else known, options.draws)
+    return infer(used, options.method, options.draws, np.random.default_rng(options.seed), progress)
+
+
+def _without_needless(known: Known, draws: int) -> Known:
+    model = known.model
+    read = frozenset().union(*(node.reads for node in model.nodes if node not in (*model.targets, *model.analogs)))
+    large = {name for name in model.unknowns - read if draws * known[name].size > MOST_NEEDLESS_VALUES}
+    if not (needless := {name for name in large if is_exact(model, name)}):
+        return known
+    variables = {name: variable for name, variable in model.variables.items() if name not in needless}
+    targets = tuple(target for target in model.targets if target.value.variable in variables)
+    return known.of(dataclasses.replace(model, variables=variables, targets=targets, analogs=()))

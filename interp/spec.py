@@ -110,7 +110,9 @@ class Spec:
         progress: bool = True,
     ) -> Sensitivity:
         """How far the first target moves with each prior's strength and without each model; what the data inform."""
-        options = checked_options(select, draws, seed, method)
+        options, model = checked_options(select, draws, seed, method), self._model
+        if model.draw_keeps or any(target.value.variable in model.after_draws for target in model.targets[:1]):
+            raise fault("draws that the spec selects or pools cannot be reweighted", fix="vary it with --sweep instead")
         known = self._bind_to_fit(data, options)
         with progress_bar(progress) as show:
             from interp.analysis.sensitivity import sensitivity_of

@@ -13,12 +13,12 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.render.table import ESS, Column, Row, Table, notebook_html
+from interp.render.table import Column, Row, Table, notebook_html
 from interp.render.text import account_text
 from interp.results.files import FORMAT_VERSION, read_tree, write_tree
 from interp.results.marginal import mixture
 from interp.results.result import Result, plain
-from interp.results.rows import Entries
+from interp.results.rows import Entries, columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
 from interp.wording import quoted
@@ -75,7 +75,10 @@ class Comparison(Showable):
                 for row in entries.rows(chosen, name):
                     scored = dataclasses.replace(row, figures={**row.figures, **(scores if place == 0 else {})})
                     rows.setdefault(row.labels[0], []).append(scored)
-        columns = [*(each.column for each in chosen), ESS, *(_SCORES if self.scores else ())]
+        columns = [
+            *columns_for(chosen, [row for same in rows.values() for row in same]),
+            *(_SCORES if self.scores else ()),
+        ]
         columns += [_GROUP] * (len({each["group"] for each in self.scores.values()}) > 1)
         return Table("", ("quantity", "fit"), columns, [row for same in rows.values() for row in _rounded_alike(same)])
 
@@ -165,7 +168,9 @@ def _pooled(parts: list[Entries]) -> Entries:
     keys = [" or ".join(dict.fromkeys(same)) for same in zip(*(each.keys for each in parts), strict=True)]
     heavy = [key for place, key in enumerate(keys) if any(x.keys[place] in x.heavy_tails for x in parts)]
     marginal = mixture([each.marginal for each in parts])
-    return Entries(name, keys, marginal, ess, True, "", heavy, all(each.trusted for each in parts))
+    return Entries(
+        name, keys, marginal, ess, True, "", heavy, all(each.trusted for each in parts), first.is_time_reached
+    )
 
 
 def _rounded_alike(rows: list[Row]) -> list[Row]:

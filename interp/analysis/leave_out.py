@@ -16,7 +16,7 @@ from interp.errors import InterpError
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import can_reweight, weights_ess
 from interp.infer.engine import infer, sample_points
-from interp.model.expressions import Expr, Pick, Reduce, Ref
+from interp.model.expressions import Along, Expr, Pick, Reduce, Ref
 from interp.model.indices import model_letter
 from interp.model.model import Evidence, Model
 from interp.pipeline import Fit
@@ -170,7 +170,7 @@ class LeaveOut:
 
         def pools(part: Expr) -> bool:
             picks = {at.letter for at in part.at if isinstance(at, Pick)} if isinstance(part, Ref) else set()
-            crosses = self._letters & (set(part.over) if isinstance(part, Reduce) else picks)
+            crosses = self._letters & (set(part.over) if isinstance(part, Reduce | Along) else picks)
             counts = isinstance(part, Reduce) and part.reduction.name == "count"
             return bool(crosses) and (counts or not data.isdisjoint(model.upstream(part.reads)))
 

@@ -27,6 +27,8 @@ def score_fits(fits: Mapping[str, Fit], progress: Progress) -> tuple[Scores, lis
         leave_out = LeaveOut(fit, letter) if letter else None
         if not leave_out or not leave_out.likelihoods:
             notes.append(f"`{name}` has no score: it gives the models' data no likelihood")
+        elif fit.known.model.draw_keeps:
+            notes.append(f"`{name}` has no score: `keep draws` leaves no posterior density to score")
         elif not leave_out.is_separable:
             notes.append(f"`{name}` has no score: a model's data cannot be left out of its likelihood alone")
         elif not fit.result.ok:

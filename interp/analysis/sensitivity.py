@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,7 +67,7 @@ def _flat_target(fit: Fit) -> Entries:
     quantity, own = fit.quantities[0], fit.result.quantities[0]
     flat = quantity.marginal.rearranged(lambda x: x.reshape(len(x), -1))
     keys, ess = list(quantity.of.entries(fit.known)), quantity.ess.ravel()
-    return Entries(own.name, keys, flat, ess, True, own.description, own.heavy_tails, own.trusted)
+    return dataclasses.replace(own, keys=keys, marginal=flat, ess=ess, is_target=True)
 
 
 def _at_either_end(target: Marginal, parameter: np.ndarray) -> list[list[float]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import math
 
 from interp.model import expressions as ex
 from interp.model.expressions import FALSE, ONE, TRUE, ZERO, Expr, apply
@@ -17,7 +18,7 @@ class Absence:
         self._may_be_absent: set[str] = set()
         for name, variable in model.variables.items():
             stated = variable.law or variable.definition
-            if variable.origins or (stated and self.absent(stated) != FALSE):
+            if variable.origins or (stated and not variable.estimated_with and self.absent(stated) != FALSE):
                 self._may_be_absent.add(name)
 
     def absent(self, expr: Expr) -> Expr:
@@ -55,9 +56,14 @@ class Absence:
             otherwise = FALSE if ex.applies(expr, "and") else of(expr.operands[-1])
             return either(of(test), both(test, then), both(negation(test), otherwise))
         if isinstance(expr, ex.Reduce):
-            value, _, weights, *_ = expr.operands
-            spoilt = anywhere(both(self._counted(expr), either(of(value), of(weights))), expr.over)
+            value, _, *others = expr.operands
+            spoilt = anywhere(both(self._counted(expr), either(of(value), *map(of, others))), expr.over)
             return either(spoilt, self.empty(expr))
+        if isinstance(expr, ex.Along) and expr.transform.name == "rolling":
+            marked = apply("*", ex.Ones(expr.over), apply("if", of(expr.operands[0]), ex.Constant(math.nan), ZERO))
+            return ex.IsNaN(operands=(dataclasses.replace(expr, operands=(marked, *expr.operands[1:])),))
+        if isinstance(expr, ex.Along):
+            return anywhere(of(expr.operands[0]), expr.over)
         flags = either(*[of(operand) for operand in expr.operands])
         if isinstance(expr, ex.Law):
             return anywhere(flags, (*expr.over, *(expr.partner or "")))

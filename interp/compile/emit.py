@@ -8,7 +8,8 @@ import keyword
 import math
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from interp.compile import layout
@@ -45,6 +46,8 @@ class Emitter:
         self.layouts: dict[str, Layout] = {}
         """By identifier: every layout argument that the emitted code uses."""
         self._identifiers: dict[Hashable, str] = {}
+        self._block: str | None = None
+        """The index of which the code at hand sees only a slice."""
         self._taken = reserved_names() | {*keyword.kwlist, *vars(builtins), "model", "prepare"}
         for name in model.variables:
             self.identifier(name, name)
@@ -61,7 +64,10 @@ class Emitter:
         return self._identifiers[key]
 
     def shape(self, axes: Axes) -> str:
-        return f"[{', '.join(self._argument(layout.size(self._indices[letter])) for letter in axes)}]"
+        sizes = {letter: self._argument(layout.size(self._indices[letter])) for letter in axes}
+        if self._block in sizes:
+            sizes[self._block] = f"len(range({sizes[self._block]})[{self.identifier(slice, 'block')}])"
+        return f"[{', '.join(sizes.values())}]"
 
     def array(self, expr: Expr, axes: Axes) -> str:
         """The value with exactly these axes. Absent entries are NaN."""
@@ -174,6 +180,12 @@ class Emitter:
 
     def _emitted(self, expr: Expr) -> Code:
         match expr:
+            case ex.Leaf() if self._block in expr.free:
+                with self._in_blocks_of(None):
+                    code = self._emitted(expr)
+                return self._one_block(code)
+            case ex.Along():
+                return self._along(expr)
             case ex.Leaf() if expr.through:
                 return self._through_groups(expr)
             case ex.Ref():
@@ -181,7 +193,7 @@ class Emitter:
             case ex.Apply():
                 return self._application(expr)
             case ex.Reduce():
-                return self._reduction(expr)
+                return self._reduction_in_blocks(expr)
             case ex.Present():
                 found = self._condition(negation(self.absence.absent(expr.operands[0])))
                 frame = self._frame(expr.free, [found])
@@ -281,6 +293,49 @@ class Emitter:
         law = self.model.latents.get(root.variable) if isinstance(root, ex.Ref) else None
         least = law.family.support[0] if law else constant_value(root, self.model.constants)
         return root if least is not None and least >= 0 else ex.apply("abs", root)
+
+    def _along(self, expr: ex.Along) -> Code:
+        value, *setting = expr.operands
+        is_known = self.model.is_known(expr)
+        with self._in_blocks_of(None):
+            code = self._number(value) if is_known else self._filled(value)
+        frame = (*(letter for letter in code.axes if letter not in expr.over), *expr.over)
+        arguments = [self._aligned(code, frame).text]
+        if setting:
+            times = layout.label_values(self._indices[expr.over[0]], expr.span, increasing=True)
+            arguments += [self._argument(times), f"{constant_value(setting[0], self.model.constants):.15g}"]
+        text = f"{expr.transform.name}({', '.join(arguments)})"
+        return self._one_block(Code(text if is_known else f"filled({text})", frame))
+
+    @contextmanager
+    def _in_blocks_of(self, letter: str | None) -> Iterator[None]:
+        outer, self._block = self._block, letter
+        try:
+            yield
+        finally:
+            self._block = outer
+
+    def _one_block(self, code: Code) -> Code:
+        if self._block not in code.axes:
+            return code
+        return code.indexed(code.axes.index(self._block), self.identifier(slice, "block"), (self._block,))
+
+    def _reduction_in_blocks(self, expr: ex.Reduce) -> Code:
+        """A sum over cells for each pair of models is done a few models at a time, so as never to hold all three."""
+        if self._block in expr.over:
+            with self._in_blocks_of(None):
+                return self._reduction_in_blocks(expr)
+        letters = expr.free | set(expr.over)
+        is_outer = len(expr.free) > 1 and not any(letters <= x.free for x in expr.walk() if isinstance(x, ex.Leaf))
+        is_ragged = any(map(self._indices.parent, expr.mentions))
+        if self._block or is_ragged or not is_outer or not self.model.is_known(expr):
+            return self._reduction(expr)
+        letter = self._indices.ordered(expr.free)[0]
+        with self._in_blocks_of(letter):
+            code = self._reduction(expr)
+        sizes = self.shape((letter, *self._indices.ordered(letters - {letter})))
+        function = f"lambda {self.identifier(slice, 'block')}: {code.text}"
+        return Code(f"in_blocks({function}, {sizes}, axis={code.axes.index(letter)})", code.axes)
 
     def _reduction(self, expr: ex.Reduce) -> Code:
         value, where, weights, *further = expr.operands

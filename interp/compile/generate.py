@@ -10,6 +10,7 @@ from interp.compile.emit import Emitter
 from interp.compile.helpers import helpers_for, imports_for
 from interp.compile.layout import Layout
 from interp.compile.quoting import comment_text, docstring_text, literal
+from interp.model.afterwards import before_draws
 from interp.model.expressions import FALSE
 from interp.model.model import Evidence, Model, Variable
 
@@ -39,6 +40,8 @@ class Program:
 
 
 def generate(model: Model) -> Program:
+    """Statements about the draws are no part of it."""
+    model = before_draws(model)
     emitter = Emitter(model)
     variables = {emitter.identifier(name): name for name in model.variables}
     constants = {emitter.identifier(name) for name in model.constants}
@@ -76,13 +79,17 @@ def definition(emitter: Emitter, variable: Variable) -> list[str]:
     """The statements that compute a variable from known values."""
     model, name = emitter.model, emitter.identifier(variable.name)
     assert variable.definition
+    cycle = [
+        line
+        for other in (model.cycle_through(variable.name) if variable.start else ())
+        for line in definition(emitter, model.variables[other])
+    ]
+    if variable.estimated_with:
+        return _estimate(emitter, variable, cycle)
     value = emitter.array(variable.definition, model.axes(variable))
     if not variable.start:
         return _commented([f"{name} = {value}"], variable)
     update = emitter.identifier(("update", name), f"update_{name}")
-    cycle = [
-        line for other in model.cycle_through(variable.name) for line in definition(emitter, model.variables[other])
-    ]
     return [
         "",
         f"def {update}({name}):",
@@ -92,6 +99,24 @@ def definition(emitter: Emitter, variable: Variable) -> list[str]:
             [f"{name} = fixed_point({update}, {emitter.array(variable.start, model.axes(variable))})"], variable
         ),
     ]
+
+
+def _estimate(emitter: Emitter, variable: Variable, cycle: list[str]) -> list[str]:
+    """The first of the names that are estimated together computes them all."""
+    model, objective = emitter.model, variable.definition
+    sought = [each for name, each in model.variables.items() if name in variable.estimated_with]
+    if variable is not sought[0]:
+        return []
+    assert objective
+    names = ", ".join(emitter.identifier(each.name) for each in sought)
+    function = emitter.identifier(("objective", names), f"objective_{emitter.identifier(variable.name)}")
+    value = emitter.array(objective, model.indices.axes(model.indices.ordered(objective.free)))
+    given = (
+        ", ".join(emitter.array(x, model.axes(each)) for x in (each.start, each.lower, each.upper) if x)
+        for each in sought
+    )
+    call = _call(f"[{names}] = minimiser", [function, *(f"[{each}]" for each in given)])
+    return ["", f"def {function}({names}):", *_indented([*cycle, f"return {value}"]), "", *_commented(call, variable)]
 
 
 def site_of(model: Model, name: str) -> str:

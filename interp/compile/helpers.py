@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 
 _RUNTIME = Path(__file__).parent / "runtime"
+ON_DATA = ("arrays", "along", "iteration")
+"""The modules that also run with NumPy in the place of `jnp`."""
 _IMPORTS = (
     ("Callable", "from collections.abc import Callable"),
     ("Any", "from typing import Any"),
@@ -26,7 +28,7 @@ _IMPORTS = (
 def definitions(*modules: str) -> dict[str, str]:
     """The source of each top-level function and class, by name."""
     found = {}
-    for module in modules or ("arrays", "matrices", "distributions", "sampling"):
+    for module in modules or (*ON_DATA, "matrices", "distributions", "sampling"):
         text = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
         for node in ast.parse(text).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from interp.compile.emit import Axes, Emitter
 from interp.compile.generate import definition
-from interp.compile.helpers import definitions
+from interp.compile.helpers import ON_DATA, definitions
 from interp.data.bound import Bound
 from interp.errors import fault
 from interp.model.expressions import FALSE, Density, Expr
@@ -19,16 +21,28 @@ from interp.model.model import Model
 
 
 class Known:
-    """The values of data and of definitions on data. An unknown stands as 1, or as NaN where it is absent."""
+    """The values of data and of definitions on data. An unknown stands as 1, or as NaN where it is absent.
 
-    def __init__(self, model: Model, bound: Bound) -> None:
+    `ready` holds values that have been computed and checked before.
+    """
+
+    def __init__(self, model: Model, bound: Bound, ready: Mapping[str, np.ndarray] = {}) -> None:
         self.model, self.bound = model, bound
-        self._emitter = Emitter(model)
-        self.absence = self._emitter.absence
-        parts = (part for node in model.nodes for part in node.parts())
-        self._needs_jax = any(isinstance(part, Density) for part in parts)
-        self.namespace = _jax_namespace() if self._needs_jax else _numpy_namespace()
-        self._done: set[str] = set()
+        self._code = _code_of(model)
+        self._emitter, self.absence = self._code.emitter, self._code.emitter.absence
+        self.namespace = dict(_jax_namespace() if self._code.needs_jax else _numpy_namespace())
+        self.namespace |= {self._emitter.identifier(name): x for name, x in ready.items() if name in model.variables}
+        self._done = set(ready)
+
+    def of(self, model: Model) -> Known:
+        """The same data under a model that differs only in its unknowns and evidence."""
+        other = Known(model, self.bound, {name: x for name, x in self.values().items() if name not in model.unknowns})
+        list(other.compute(model.variables))
+        return other
+
+    def values(self) -> dict[str, np.ndarray]:
+        """Those computed so far that depend on no unknown."""
+        return {name: self[name] for name in self.model.variables if name in self._done - self.model.unknowns}
 
     def compute(self, names: Iterable[str]) -> Iterator[str]:
         """Evaluate these variables and all that they need, yielding each that is new."""
@@ -46,10 +60,10 @@ class Known:
         return indices.axes(indices.ordered(letter for expr in expressions for letter in expr.free))
 
     def array(self, expr: Expr, axes: Axes) -> np.ndarray:
-        return np.asarray(self._run(self._emitter.array(expr, axes), eval), float)
+        return np.asarray(self._run(("array", expr, axes), lambda: self._emitter.array(expr, axes)), float)
 
     def mask(self, condition: Expr, axes: Axes) -> np.ndarray:
-        found = False if condition == FALSE else self._run(self._emitter.condition(condition, axes), eval)
+        found = condition != FALSE and self._run((condition, axes), lambda: self._emitter.condition(condition, axes))
         return np.broadcast_to(np.asarray(found, bool), self.bound.shape(axes))
 
     def _compute(self, name: str) -> None:
@@ -63,30 +77,54 @@ class Known:
             self.namespace[identifier] = np.where(absent, np.nan, 1.0)
         else:
             try:
-                self._run("\n".join(definition(self._emitter, variable)), exec)
+                self._run(name, lambda: "\n".join(definition(self._emitter, variable)), "exec")
             except ArithmeticError as error:
-                raise fault(f"`solve` does not converge: {error}", variable.span, "try another start") from None
+                word, fix = ("estimate", ", or bounds") if variable.estimated_with else ("solve", "")
+                raise fault(f"`{word}` does not converge: {error}", variable.span, f"try another start{fix}") from None
 
-    def _run(self, code: str, runner: Any) -> Any:
-        for identifier, layout in self._emitter.layouts.items():
-            if identifier not in self.namespace and identifier in code:
-                self.namespace[identifier] = layout.value(self.bound)
+    def _run(self, key: Hashable, source: Callable[[], str], mode: str = "eval") -> Any:
+        code, layouts = self._code.compiled(key, source, mode)
+        for identifier in layouts:
+            if identifier not in self.namespace:
+                self.namespace[identifier] = self._emitter.layouts[identifier].value(self.bound)
         # NaNs are looked for afterwards, where they can be traced to a line of the spec.
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"), self._precision():
-            return runner(code, self.namespace)
+            return eval(code, self.namespace)
 
     def _precision(self) -> contextlib.AbstractContextManager:
-        return self.namespace["jax"].enable_x64(True) if self._needs_jax else contextlib.nullcontext()
+        return self.namespace["jax"].enable_x64(True) if self._code.needs_jax else contextlib.nullcontext()
 
 
+class _Code:
+    """One model's code, compiled once for all the data sets that it meets."""
+
+    def __init__(self, model: Model) -> None:
+        self.emitter = Emitter(model)
+        self.needs_jax = any(isinstance(part, Density) for node in model.nodes for part in node.parts())
+        self._compiled: dict[Hashable, tuple[CodeType, list[str]]] = {}
+
+    def compiled(self, key: Hashable, source: Callable[[], str], mode: str) -> tuple[CodeType, list[str]]:
+        """With the layouts that it reads."""
+        if not (found := self._compiled.get(key)):
+            text = source()
+            layouts = [identifier for identifier in self.emitter.layouts if identifier in text]
+            found = self._compiled[key] = compile(text, "<generated by interp>", mode), layouts
+        return found
+
+
+_code_of = functools.lru_cache(maxsize=1024)(_Code)
+
+
+@functools.cache
 def _numpy_namespace() -> dict[str, Any]:
     """JAX would compile each operation for its one use, and take a second to import."""
-    namespace: dict[str, Any] = {"jnp": np}
-    exec("\n".join(["from __future__ import annotations", *definitions("arrays").values()]), namespace)
+    namespace: dict[str, Any] = {"jnp": np, "np": np}
+    exec("\n".join(["from __future__ import annotations", *definitions(*ON_DATA).values()]), namespace)
     return namespace
 
 
 def _jax_namespace() -> dict[str, Any]:
-    from interp.compile.runtime import arrays, distributions
+    """Only densities need JAX, and they accept NumPy's arrays."""
+    from interp.compile.runtime import distributions
 
-    return vars(arrays) | vars(distributions)
+    return vars(distributions) | _numpy_namespace()

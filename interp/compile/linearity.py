@@ -74,4 +74,6 @@ class Linearity:
         if isinstance(expr, ex.Reduce):
             value = parts[0] if expr.reduction.linear else parts[0].unlinear()
             return added([value, *(part.unlinear() for part in parts[1:])]).reindexed(dict.fromkeys(expr.over))
+        if isinstance(expr, ex.Along):
+            return parts[0].reindexed(dict.fromkeys(expr.over))
         return added(parts).unlinear()

@@ -12,6 +12,7 @@ from interp.compile.known import Known
 from interp.compile.plan import plan_as_written
 from interp.compile.quoting import docstring_text, literal
 from interp.compile.reported import reported
+from interp.errors import fault
 from interp.model.model import Model
 
 _WITHOUT_DATA = '''"""{title}A NumPyro model, written by interp from a spec. It does not need interp.
@@ -25,6 +26,9 @@ _WITH_DATA = (
 
 
 def write_script(model: Model, known: Known | None) -> str:
+    for late in (*model.draw_keeps, *(x for name, x in model.variables.items() if name in model.after_draws))[:1]:
+        fix = "compile a spec without the statements over `draws`, and apply them to its samples"
+        raise fault("this acts on the draws of a finished fit, so it is no part of a NumPyro model", late.span, fix)
     program = generate(model)
     sampler = "sample_posterior" if plan_as_written(model).sampled else "sample_prior"
     data = "prepare(**data)" if program.has_prepare else "data"

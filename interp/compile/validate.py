@@ -7,11 +7,13 @@ import numpy as np
 from interp.compile.absence import both, negation, renamed
 from interp.compile.generate import generate
 from interp.compile.known import Known
-from interp.errors import InterpError, Problems, Span, fault
+from interp.errors import InterpError, Problems, Rejection, Span, fault
 from interp.model import expressions as ex
 from interp.model.expressions import TRUE, Expr
-from interp.model.model import Evidence, Node
+from interp.model.model import Evidence, Node, Requirement
 from interp.model.supports import requirements, support_of
+from interp.model.times_reached import times_reached
+from interp.wording import listing
 
 
 def compute_checked(known: Known, names: list[str] | frozenset[str]) -> None:
@@ -25,7 +27,9 @@ def compute_checked(known: Known, names: list[str] | frozenset[str]) -> None:
             if not is_downstream:
                 with problems.collecting():
                     if not variable.start:
-                        check_arithmetic(known, variable)
+                        # A NaN that arithmetic makes always reaches the value.
+                        is_clean = name not in known.model.unknowns and not np.isnan(known[name]).any()
+                        check_arithmetic(known, variable, is_clean)
                     if variable.law:
                         _check_parameters(known, variable, variable.law, TRUE)
                     spoilt.remove(name)
@@ -36,7 +40,20 @@ def compute_checked(known: Known, names: list[str] | frozenset[str]) -> None:
 
 
 def validate(known: Known) -> None:
+    validate_values(known)
+    problems = Problems()
+    # Labels that only the unknowns' code reads, such as the times of an AR1, have not been looked at yet.
+    for layout in () if known.model.gaps else generate(known.model).layouts.values():
+        with problems.collecting():
+            layout.value(known.bound)
+    problems.raise_any()
+
+
+def validate_values(known: Known) -> None:
     model, problems = known.model, Problems()
+    # A requirement goes first: it may be there to explain why the rest cannot be computed.
+    for requirement in model.requirements:
+        _check_requirement(known, requirement)
     compute_checked(known, list(model.variables))
     for evidence in model.evidence:
         with problems.collecting():
@@ -44,22 +61,32 @@ def validate(known: Known) -> None:
     for target in model.targets:
         with problems.collecting():
             refuse_absent(known, target.value, TRUE, f"the target `{target.name}`", target.span)
-            _refuse_infinite(known, target.value, f"the target `{target.name}`", target.span)
-    problems.raise_any()
-    # Labels that only the unknowns' code reads, such as the times of an AR1, have not been looked at yet.
-    for layout in () if model.gaps else generate(model).layouts.values():
-        with problems.collecting():
-            layout.value(known.bound)
+            if target.value.variable not in times_reached(model):
+                _refuse_infinite(known, target.value, f"the target `{target.name}`", target.span)
     problems.raise_any()
 
 
-def check_arithmetic(known: Known, node: Node) -> None:
+def _check_requirement(known: Known, requirement: Requirement) -> None:
+    condition = requirement.condition
+    compute_checked(known, condition.reads)
+    check_arithmetic(known, requirement)
+    refuse_absent(known, condition, TRUE, "this `require`", requirement.span)
+    axes = known.axes_of(condition)
+    if (failing := ~known.mask(condition, axes)).any():
+        reason = requirement.description or "a requirement is not met"
+        scalars = [name for name in sorted(condition.reads) if not known[name].ndim]
+        found = listing(f"{name} = {float(known[name]):.4g}" for name in scalars)
+        message = f"the spec rejects these data{known.bound.describe(axes, failing)}: {reason}"
+        raise InterpError(Rejection(message, requirement.span, found and f"here, {found}"))
+
+
+def check_arithmetic(known: Known, node: Node, has_no_nan: bool = False) -> None:
     for expr in node.expressions().values():
         for part in reversed(list(expr.walk())):
-            if isinstance(part, ex.Reduce):
+            if isinstance(part, ex.Reduce) and part.operands[1] != TRUE:
                 _refuse_nan(known, part.operands[1], node)
                 refuse_absent(known, part.operands[1], TRUE, "this `where=`", part.operands[1].span or part.span)
-        for part in expr.operands if isinstance(expr, ex.Law) else [expr]:
+        for part in () if has_no_nan else expr.operands if isinstance(expr, ex.Law) else [expr]:
             _refuse_nan(known, part, node)
 
 
@@ -110,12 +137,13 @@ def _refuse_nan(known: Known, expr: Expr, node: Node) -> None:
     if found.any():
         while inner := [part for part in expr.operands if not isinstance(part, ex.Law) and made(part)[1].any()]:
             expr = inner[0]
-        is_reduction = isinstance(expr, ex.Reduce)
         raise fault(
             f"the arithmetic of `{node.name}` does not give a number{known.bound.describe(axes, found)}",
             expr.span or node.span,
             "a spread or trend needs two values, and weights must be positive in sum and never negative"
-            if is_reduction
+            if isinstance(expr, ex.Reduce) and expr.reduction.name != "logdet"
+            else "the matrix is singular; one from few samples needs shrinking, or a small variance on its diagonal"
+            if isinstance(expr, ex.Reduce | ex.Along)
             else "look for the log or root of a negative, or 0/0; guard it with `if(...)`, or use `keep`",
         )
 

@@ -170,13 +170,14 @@ def _own_labels(index: Index) -> Labels:
 def _listed_positions(index: Index, labels: Labels) -> np.ndarray:
     positions: list[int] = []
     for item in index.listed:
-        if isinstance(item, tree.LabelRange):
+        if isinstance(item, tree.LabelRange) and not item.step:
             positions += _range_positions(index, item, labels)
-        elif (position := labels.position(item.value)) is not None:
+            continue
+        for label in listed_labels([item]):
+            if (position := labels.position(label)) is None:
+                fix = suggest(label, map(str, labels.values), "they have")
+                raise fault(f"the data have no {index.noun} `{label}`", item.span, fix)
             positions.append(position)
-        else:
-            fix = suggest(item.value, map(str, labels.values), "they have")
-            raise fault(f"the data have no {index.noun} `{item.value}`", item.span, fix)
     if len(set(positions)) < len(positions):
         raise fault(f"the index `{index.letter}` lists a label twice", index.span)
     return np.array(positions, int)

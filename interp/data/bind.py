@@ -14,8 +14,9 @@ from interp.data.axes import Joiner
 from interp.data.bound import Axis, Bound
 from interp.data.fields import LARGEST_ARRAY, Field, read_field
 from interp.data.groups import find_grouping
-from interp.data.labels import as_labels
+from interp.data.labels import Labels, as_labels, read_labels
 from interp.data.prepare import prepared
+from interp.data.selection import selected
 from interp.data.sources import Source, closing, locate
 from interp.errors import InterpError, Problems, Span, fault, suggest
 from interp.model.indices import number_in
@@ -27,17 +28,20 @@ from interp.wording import count, listing, quoted
 
 def bind(model: Model, sources: list[Source]) -> Bound:
     with closing(sources):
-        return _bind(model, prepared(model, sources))
+        return _bind(model, sources)
 
 
-def _bind(model: Model, sources: list[Source]) -> Bound:
-    problems = Problems()
+def _bind(model: Model, given: list[Source]) -> Bound:
+    problems, sources = Problems(), prepared(model, given)
     read = [variable for variable in model.variables.values() if variable.origins]
     fields: dict[str, list[Field]] = {}
     for variable in read:
         with problems.collecting():
             if coordinate_part(model, variable) is None:
-                fields[variable.name] = [_read(model, variable, origin, sources) for origin in variable.origins]
+                fields[variable.name] = [
+                    _read(model, variable, origin, _sliced(model, variable, origin, given) or sources)
+                    for origin in variable.origins
+                ]
     groupings: dict[str, Field] = {}
     for index in (model.indices[letter] for letter in model.indices.groups if letter in model.letters_in_use):
         with problems.collecting(), _placed_at(index.span):
@@ -57,9 +61,8 @@ def _bind(model: Model, sources: list[Source]) -> Bound:
             axes[letter] = joiner.axis(index, axes)
     problems.raise_any()
 
-    used = [
-        source for source in sources if any(field.source is source for field in (*every_field, *groupings.values()))
-    ]
+    titles = {field.source.title for field in (*every_field, *groupings.values())}
+    used = [source for source in sources if source.title in titles]
     notes = [note for source in used for note in source.notes]
     notes += [*(note for field in every_field for note in field.notes), *joiner.notes]
     notes += [f"nothing was read from {source.title}" for source in sources if source not in used]
@@ -84,6 +87,26 @@ def _read(model: Model, variable: Variable, origin: tree.Origin, sources: list[S
         letters = variable.letters[:-1] if variable.stacked else variable.letters
         model.indices.check_nesting(letters, variable.span)
         return read_field(source, array, [model.indices[letter] for letter in letters], variable.name)
+
+
+def _sliced(model: Model, variable: Variable, origin: tree.Origin, sources: list[Source]) -> list[Source]:
+    """The source of `tas[region=world]`, cut to that label whatever `--select` says of regions."""
+    if not origin.slices:
+        return []
+    fixed = {dimension.casefold() for dimension, _ in origin.slices}
+    for place, source in enumerate(sources := list(sources)):
+        if source.to_select:
+            others = {name: labels for name, labels in source.to_select.items() if name.casefold() not in fixed}
+            sources[place] = dataclasses.replace(source, to_select=others)
+    with _placed_at(origin.span):
+        chosen = [_only_one(variable, origin, prepared(model, sources))[0]]
+        for dimension, label in origin.slices:
+            array = chosen[0].find(dimension)
+            if array is None or Labels(offered := read_labels(array)[1]).position(label) is None:
+                fix = "" if array is None else suggest(label, map(str, offered), "it has")
+                raise fault(f"{chosen[0].title} has no {dimension} `{label}`", fix=fix)
+            chosen = selected(chosen, dimension, as_labels([label]))
+    return chosen
 
 
 @contextmanager

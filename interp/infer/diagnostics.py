@@ -1,10 +1,9 @@
 """How far draws can be trusted."""
 
 import numpy as np
-from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
-from scipy import special
 
 LARGEST_PARETO_K = 0.7
+MOST_TAILS_CHECKED = 200
 FAR = 4
 """In widths of the 17-83% range: eight standard deviations of a normal distribution."""
 
@@ -29,7 +28,8 @@ def pareto_k(values: np.ndarray) -> float:
     number = 30 + int(np.sqrt(size))
     rates = 1 / excess[-1] + (1 - np.sqrt(number / (np.arange(number) + 0.5))) / (3 * quartile)
     shapes = np.log1p(-rates[:, None] * excess).mean(axis=1)
-    rate = special.softmax(size * (np.log(-rates / shapes) - shapes - 1)) @ rates
+    fits = size * (np.log(-rates / shapes) - shapes - 1)
+    rate = np.average(rates, weights=np.exp(fits - fits.max()))
     return float((size * np.log1p(-rate * excess).mean() + 5) / (size + 10))
 
 
@@ -50,6 +50,9 @@ def has_far_tail(values: np.ndarray, weights: np.ndarray | float, draws: np.ndar
 
 def chain_mixing(chains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The effective sample size and split R-hat of (chain, draw, quantity): the worse of the centre and the tails."""
+    from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
+    from scipy import special
+
     flat = chains.reshape(-1, chains.shape[-1])
     ordered = np.sort(flat, axis=0)
     ranks = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from dataclasses import dataclass
 
@@ -11,14 +12,16 @@ import numpy as np
 from interp.compile.known import Known
 from interp.compile.plan import Plan, plan_as_written, plan_integration
 from interp.errors import fault
+from interp.infer.afterwards import afterwards
 from interp.infer.compiled import Compiled
-from interp.infer.diagnostics import has_far_tail
+from interp.infer.diagnostics import MOST_TAILS_CHECKED, has_far_tail
 from interp.infer.executable import Executable
 from interp.infer.importance import MOST_UNKNOWNS, runs_disagree, sample_by_importance
 from interp.infer.nuts import Nuts
 from interp.infer.posterior import Posterior
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure
+from interp.model.afterwards import before_draws
 from interp.model.model import Model
 from interp.progress import Progress, silent
 
@@ -27,7 +30,6 @@ MOST_VALUES = 500_000_000
 MOST_RESIDUALS = 50_000_000
 MOST_OPERATIONS = 1e9
 """Beyond this for each integration, the model as written is quicker."""
-MOST_TAILS_CHECKED = 200
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ def infer(
     known: Known, method: str, draws: int, rng: np.random.Generator, progress: Progress, strict: bool = True
 ) -> Draws:
     """Unless `strict`, a draw may be NaN: the prior may reach where the posterior does not."""
+    if known.model.uses_draws:
+        fitted = infer(known.of(before_draws(known.model)), method, draws, rng, progress, strict)
+        values, sample = afterwards(known, fitted.values, fitted.sample)
+        tails = {} if known.model.draw_keeps else fitted.weighted_tails
+        return dataclasses.replace(fitted, values=values, sample=sample, weighted_tails=tails)
     names = _stored(known, draws)
     progress("compiling", None)
     with jax.enable_x64(True):

@@ -1,8 +1,6 @@
-"""What a spec says before any evidence, and the data that it would give again."""
+"""The data that a spec would give again."""
 
 from __future__ import annotations
-
-import dataclasses
 
 import jax
 import numpy as np
@@ -14,16 +12,6 @@ from interp.infer.executable import Executable, unwrapped
 
 MOST_REPLICATED = 20_000_000
 """Numbers in all. Beyond this, only the first draws of each chain are replicated."""
-
-
-def without_evidence(known: Known) -> Known:
-    """Likelihoods, assessments and the residuals of likelihood equations are gone; data still give the labels."""
-    model = known.model
-    variables = {name: variable for name, variable in model.variables.items() if not variable.is_residual}
-    targets = tuple(target for target in model.targets if target.value.variable in variables)
-    prior = Known(dataclasses.replace(model, variables=variables, evidence=(), targets=targets), known.bound)
-    list(prior.compute(variables))
-    return prior
 
 
 class Replicator:

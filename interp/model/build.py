@@ -6,7 +6,6 @@ import dataclasses
 
 from interp.errors import Problem, Problems, fault
 from interp.model.equations import solve_equations
-from interp.model.expressions import Expr, Present
 from interp.model.indices import declare_indices
 from interp.model.model import Model
 from interp.model.order import in_order
@@ -14,11 +13,11 @@ from interp.model.overrides import check_included_lists, check_included_names, p
 from interp.model.scope import Scope
 from interp.model.simplify import pin_zero_spreads, skip_lacking_members
 from interp.model.spreads import check_spreads
+from interp.model.stages import check_stages
 from interp.model.statements import Drafter
 from interp.model.supports import check_supports
 from interp.syntax import tree
 from interp.syntax.files import SpecFile
-from interp.wording import quoted
 
 
 def build_model(root: SpecFile) -> Model:
@@ -58,7 +57,7 @@ def build_model(root: SpecFile) -> Model:
         model = solve_equations(model, drafter.equations, problems if is_whole else Problems())
         model = in_order(model)
         check_spreads(model, {variable.name for variable in scope.undefined.values()}, problems)
-        _check_data_only(model, problems)
+        check_stages(model, problems)
         model = pin_zero_spreads(model)
         check_supports(model, problems)
     if is_whole and not problems.found:
@@ -69,26 +68,6 @@ def build_model(root: SpecFile) -> Model:
         problems.found += gaps
     problems.raise_any()
     return dataclasses.replace(skip_lacking_members(model), gaps=tuple(gaps))
-
-
-def _check_data_only(model: Model, problems: Problems) -> None:
-    def require(expr: Expr | None, rule: str, fix: str = "") -> None:
-        if expr and not model.is_known(expr):
-            read = sorted(expr.reads & model.unknowns)
-            unknowns = quoted([name for name in read if not model.variables[name].start] or read)
-            problems.add(f"{rule}, but this depends on the unknown {unknowns}", expr.span, fix)
-
-    for variable in model.variables.values():
-        if variable.is_data:
-            require(variable.definition, "data is computed from other data only", "drop `data` to define an unknown")
-        if variable.start:
-            require(variable.definition, "`solve` works on data only")
-            require(variable.start, "`solve` works on data only")
-    for keep in model.keeps:
-        require(keep.condition, "`keep` uses data only")
-    for part in (part for node in model.nodes for part in node.parts()):
-        if isinstance(part, Present):
-            require(part, "only data is present or absent", "to count labels, write `count(m)`")
 
 
 def _unused_data(model: Model) -> list[Problem]:

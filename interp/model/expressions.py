@@ -9,7 +9,7 @@ from functools import cached_property
 
 from interp.errors import Span
 from interp.model.distributions import Family
-from interp.model.functions import FUNCTIONS, OPERATORS, Function, Reduction
+from interp.model.functions import FUNCTIONS, OPERATORS, Function, Reduction, Transform
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,6 +171,14 @@ class Reduce(Expr):
 
     def _free(self, of_operands: frozenset[str]) -> frozenset[str]:
         return of_operands - set(self.over)
+
+
+@dataclass(frozen=True)
+class Along(Expr):
+    """`rolling(x_t, t, 20)`: each entry reads others along the indices. The operands are the value and any setting."""
+
+    transform: Transform
+    over: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,23 @@ class Reduction:
     linear: bool = False
     of_equal_values: Callable[[float, float], float] | None = None
     """The result for a value repeated so many times."""
+    paired: bool = False
+    """Whether it takes two values."""
+    indices: int = 0
+    """How many indices it must be given, if that is fixed."""
+    by_labels: bool = False
+    """Whether it uses the numeric labels of its index."""
+
+
+@dataclass(frozen=True)
+class Transform:
+    """A function along indices that keeps them. Its helper in `compile/runtime/` has the same name."""
+
+    name: str
+    usage: str
+    indices: int = 1
+    setting: str = ""
+    """The keyword of the constant that it takes."""
 
 
 def _divide(a: float, b: float) -> float:
@@ -107,7 +124,20 @@ REDUCTIONS = {
         Reduction("quantile", "quantile", weighted=True, of_equal_values=_unchanged),
         Reduction("var", "variance", weighted=True),
         Reduction("sd", "deviation", weighted=True),
-        Reduction("trend", "trend", weighted=True, linear=True),
+        Reduction("cov", "covariance", weighted=True, paired=True),
+        Reduction("corr", "correlation", weighted=True, paired=True),
+        Reduction("trend", "trend", weighted=True, linear=True, indices=1, by_labels=True),
+        Reduction("first", "earliest", indices=1, by_labels=True),
+        Reduction("logdet", "log_determinant", indices=2),
+    )
+}
+
+TRANSFORMS = {
+    transform.name: transform
+    for transform in (
+        Transform("rolling", "rolling(x_t, t, 20)", setting="n"),
+        Transform("smooth", "smooth(x_t, t, df=6)", setting="df"),
+        Transform("inverse", "inverse(S_kl, k, l)", indices=2),
     )
 }
 

@@ -11,6 +11,9 @@ from interp.syntax import tree
 
 LONGEST_LISTED_RANGE = 1_000_000
 
+DRAWS = "draws"
+"""The index over the draws of a finished fit. It needs no declaration, and no subscript can spell it."""
+
 Dimension = tuple[str, ...]
 
 
@@ -51,8 +54,12 @@ class Indices(dict[str, Index]):
         return tuple(letter for letter in self if letter in wanted)
 
     def parent(self, letter: str) -> str | None:
-        parent = self[letter].parent
+        parent = letter != DRAWS and self[letter].parent
         return parent.letter if parent else None
+
+    def with_parent(self, letter: str) -> tuple[str, ...]:
+        parent = self.parent(letter)
+        return (parent, letter) if parent else (letter,)
 
     @property
     def groups(self) -> dict[str, str]:
@@ -122,7 +129,9 @@ def model_letter(indices: Indices) -> str | None:
 
 def label_texts(listed: Iterable[tree.Text | tree.LabelRange]) -> tuple:
     """A list of labels apart from its place, spacing and quotes."""
-    return tuple(x.value if isinstance(x, tree.Text) else (x.first.value, x.last.value) for x in listed)
+    return tuple(
+        x.value if isinstance(x, tree.Text) else (x.first.value, x.last.value, x.step and x.step.value) for x in listed
+    )
 
 
 def number_in(label: str) -> float | None:
@@ -143,18 +152,24 @@ def range_ends(labels: tree.LabelRange) -> tuple[float, float]:
     return first, last
 
 
+def stepped_labels(labels: tree.LabelRange) -> list[str]:
+    """Those of `2020..2100 by 10`, or of `1..3`."""
+    first, last = range_ends(labels)
+    step = number_in(labels.step.value) if labels.step else 1
+    if step is None or step <= 0:
+        raise fault("the step of a range is a positive number", labels.span)
+    steps = (last - first) / step
+    if steps >= LONGEST_LISTED_RANGE or not (labels.step or (first.is_integer() and last.is_integer())):
+        raise fault(f"a listed range counts at most {LONGEST_LISTED_RANGE:,} whole numbers", labels.span)
+    if abs(steps - round(steps)) > 1e-6:
+        fix = f"a range includes both ends: stop at {first + int(steps) * step:.12g}"
+        raise fault(f"steps of {step:g} do not lead from {first:g} to {last:g}", labels.span, fix)
+    return [f"{round(first + place * step, 12):z.15g}" for place in range(round(steps) + 1)]
+
+
 def listed_labels(listed: Iterable[tree.Text | tree.LabelRange]) -> list[str]:
-    """The labels written in a spec, with each range counted out in whole numbers."""
-    labels = []
-    for item in listed:
-        if isinstance(item, tree.Text):
-            labels.append(item.value)
-            continue
-        first, last = range_ends(item)
-        if not (first.is_integer() and last.is_integer()) or last - first >= LONGEST_LISTED_RANGE:
-            raise fault(f"a listed range counts at most {LONGEST_LISTED_RANGE:,} whole numbers", item.span)
-        labels += map(str, range(int(first), int(last) + 1))
-    return labels
+    """The labels written in a spec, with each range counted out."""
+    return [label for x in listed for label in ([x.value] if isinstance(x, tree.Text) else stepped_labels(x))]
 
 
 def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
@@ -167,7 +182,7 @@ def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
         )
     for labels in statement.labels:
         if isinstance(labels, tree.LabelRange):
-            range_ends(labels)
+            (stepped_labels if labels.step else range_ends)(labels)
     counted = (each for each in statement.labels if isinstance(each, tree.Text) or not statement.dimensions)
     for label, times in Counter(listed_labels(counted)).most_common(1):
         if times > 1:

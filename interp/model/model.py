@@ -11,8 +11,8 @@ from typing import Any, Self
 import networkx as nx
 
 from interp.errors import Problem, Span
-from interp.model.expressions import Expr, HasGroup, Law, Ref
-from interp.model.indices import Indices
+from interp.model.expressions import Expr, HasGroup, Law, Reduce, Ref
+from interp.model.indices import DRAWS, Indices
 from interp.model.scalars import constant_value
 from interp.syntax import tree
 
@@ -51,7 +51,11 @@ class Variable(Node):
     """Numbers written in the spec, as nested lists."""
     definition: Expr | None = None
     start: Expr | None = None
-    """Where `solve` starts to iterate."""
+    """Where `solve` or `estimate` starts to iterate."""
+    estimated_with: tuple[str, ...] = ()
+    """All the names of its `estimate`. Its `definition` is then what they minimise."""
+    lower: Expr | None = None
+    upper: Expr | None = None
     law: Law | None = None
     is_residual: bool = False
     """The term for which a likelihood equation was solved."""
@@ -74,6 +78,11 @@ class Evidence(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Keep(Node):
+    condition: Expr
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Requirement(Node):
     condition: Expr
 
 
@@ -103,10 +112,13 @@ class Model:
     gaps: tuple[Problem, ...] = ()
     """Why this is a fragment: faults that a file which includes it could mend."""
     sources: tuple[tree.DescribeSource, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
+    draw_keeps: tuple[Keep, ...] = ()
 
     @property
     def nodes(self) -> list[Node]:
-        return [*self.variables.values(), *self.evidence, *self.keeps, *self.targets, *self.analogs]
+        conditions = *self.keeps, *self.draw_keeps, *self.requirements
+        return [*self.variables.values(), *self.evidence, *conditions, *self.targets, *self.analogs]
 
     @cached_property
     def letters_in_use(self) -> frozenset[str]:
@@ -134,8 +146,16 @@ class Model:
     @cached_property
     def unknowns(self) -> frozenset[str]:
         """The latents, and every variable that depends on one."""
-        reached = (node for layer in nx.bfs_layers(self.graph, list(self.latents)) for node in layer)
-        return frozenset(node for node in reached if isinstance(node, str))
+        return self.downstream(self.latents)
+
+    @cached_property
+    def after_draws(self) -> frozenset[str]:
+        """The variables that need the finished draws."""
+        return self.downstream(name for name, x in self.variables.items() if any(map(reduces_draws, x.parts())))
+
+    @property
+    def uses_draws(self) -> bool:
+        return bool(self.after_draws or self.draw_keeps)
 
     @property
     def likelihoods(self) -> list[Evidence]:
@@ -159,14 +179,35 @@ class Model:
     def is_known(self, expr: Expr) -> bool:
         return self.unknowns.isdisjoint(expr.reads)
 
+    def states(self, names: Iterable[str]) -> bool:
+        """False in a fragment that leaves one of these undefined."""
+        return all(self.variables[name].expressions() or self.variables[name].is_data for name in names)
+
     def upstream(self, names: Iterable[str]) -> list[str]:
         """These variables and all that they depend on, in the order of evaluation."""
-        reached = {node for layer in nx.bfs_layers(self.graph.reverse(copy=False), list(names)) for node in layer}
+        reached = {node for layer in nx.bfs_layers(self._reversed, list(names)) for node in layer}
         return [name for name in self.variables if name in reached]
 
+    def downstream(self, names: Iterable[str]) -> frozenset[str]:
+        """These variables and all that depend on them."""
+        reached = (node for layer in nx.bfs_layers(self.graph, list(names)) for node in layer)
+        return frozenset(node for node in reached if isinstance(node, str))
+
+    def only(self, names: Iterable[str], **parts: Any) -> Model:
+        """With just these variables and what they depend on, and of the other statements only those given."""
+        variables = {name: self.variables[name] for name in self.upstream(names)}
+        bare = Model(self.title, self.indices, variables, (), (), (), (), sources=self.sources)
+        return dataclasses.replace(bare, **parts)
+
+    @cached_property
+    def _reversed(self) -> nx.DiGraph:
+        return self.graph.reverse()
+
     def cycle_through(self, name: str) -> list[str]:
-        """The other variables of a `solve`, in the order of evaluation."""
-        inside = nx.descendants(self.graph, name) & nx.ancestors(self.graph, name)
+        """The variables that a `solve` or `estimate` must compute at each step, in the order of evaluation."""
+        inside = (nx.descendants(self.graph, name) & nx.ancestors(self.graph, name)) - {
+            *self.variables[name].estimated_with
+        }
         return [other for other in self.variables if other in inside]
 
     def axes(self, node: Node) -> tuple[str, ...]:
@@ -181,4 +222,10 @@ class Model:
             evidence=tuple(each.rewritten(change) for each in self.evidence),
             keeps=tuple(each.rewritten(change) for each in self.keeps),
             analogs=tuple(each.rewritten(change) for each in self.analogs),
+            requirements=tuple(each.rewritten(change) for each in self.requirements),
+            draw_keeps=tuple(each.rewritten(change) for each in self.draw_keeps),
         )
+
+
+def reduces_draws(expr: Expr) -> bool:
+    return isinstance(expr, Reduce) and DRAWS in expr.over

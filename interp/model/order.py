@@ -34,11 +34,13 @@ def in_order(model: Model) -> Model:
 def _cut_cycle(name: str, model: Model, graph: nx.DiGraph, problems: Problems) -> None:
     """Put a solved variable after all that its cycle reads, and before the rest of the cycle."""
     variable = model.variables[name]
-    cycle = {name, *model.cycle_through(name)}
-    assert variable.start
-    if any(model.variables[other].start for other in cycle - {name}):
-        problems.add("one cycle can have only one `solve`", variable.span)
-    if variable.start.reads & cycle:
-        problems.add(f"the start of `solve` cannot depend on `{name}`", variable.start.span)
+    sought = {name, *variable.estimated_with}
+    cycle, word = {*sought, *model.cycle_through(name)}, "estimate" if variable.estimated_with else "solve"
+    if any(model.variables[other].start for other in cycle - sought):
+        problems.add("one cycle can have only one `solve` or `estimate`", variable.span)
+    for given in filter(None, (variable.start, variable.lower, variable.upper)):
+        if given.reads & cycle and given.span:
+            problems.add(f"the start of `{word}` cannot depend on `{min(given.reads & sought or {name})}`", given.span)
     graph.remove_edges_from([(other, name) for other in cycle])
     graph.add_edges_from((read, name) for other in cycle for read in model.variables[other].reads - cycle)
+    graph.add_edges_from((name, other) for other in cycle - sought)

@@ -22,6 +22,7 @@ _ROLES: dict[type, str] = {
     tree.Analog: "analog",
     tree.Assess: "assess",
     tree.Define: "",
+    tree.Estimate: "",
     tree.Distribute: "",
 }
 

@@ -1,4 +1,4 @@
-"""Syntax to resolved expressions: functions, reductions, and the rules for indices."""
+"""Syntax to resolved expressions: names, functions, and the rules for indices."""
 
 from __future__ import annotations
 
@@ -8,17 +8,17 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from interp.errors import Problems, Span, fault, suggest
+from interp.errors import Problems, fault, suggest
 from interp.model import expressions as ex
 from interp.model import names
 from interp.model.distributions import FAMILIES
-from interp.model.expressions import ONE, TRUE, ZERO, Expr
-from interp.model.functions import ENSEMBLE, FUNCTIONS, REDUCTIONS, Reduction
+from interp.model.expressions import ONE, Expr
+from interp.model.functions import ENSEMBLE, FUNCTIONS, REDUCTIONS, TRANSFORMS
 from interp.model.laws import keywords_of, resolve_law
-from interp.model.model import Variable
+from interp.model.reductions import Reductions
 from interp.model.scope import Scope
 from interp.syntax import tree
-from interp.wording import count, quoted
+from interp.wording import count
 
 _OTHER_SPELLINGS = {
     "ln": "log",
@@ -34,6 +34,8 @@ _OTHER_SPELLINGS = {
     "len": "count",
     "variance": "var",
     "percentile": "quantile",
+    "inv": "inverse",
+    "cor": "corr",
 }
 _WRITTEN_OUT = {
     "log10": "log(x)/log(10)",
@@ -57,19 +59,18 @@ class Resolver:
         self.scope = scope
         self.indices = scope.indices
         self._problems = problems
-        self._running: frozenset[str] = frozenset()
-        self.memberships: dict[str, Variable] = {}
-        """By group: which labels each has, for the reductions that stay within one."""
+        self.running: frozenset[str] = frozenset()
+        self.reductions = Reductions(self)
 
     @contextmanager
     def running_over(self, letters: Iterable[str]) -> Iterator[None]:
         """Inside a statement or reduction over these indices. A group that nothing runs over follows its member."""
-        outer = self._running
-        self._running = outer.union(letters)
+        outer = self.running
+        self.running = outer.union(letters)
         try:
             yield
         finally:
-            self._running = outer
+            self.running = outer
 
     def over(self, letters: Collection[str], node: tree.Expression, left: str) -> Expr:
         """An expression that may vary over these indices and no others."""
@@ -113,15 +114,6 @@ class Resolver:
             return expr
         return ex.Faulty()
 
-    def ensemble(self, call: tree.Call, pick: Expr) -> ex.Reduce:
-        keywords = keywords_of(call, ("over", "weights", "where"))
-        if len(call.arguments) != 1 or "over" not in keywords:
-            raise fault("`Ensemble` takes one value and an index", call.span, "write `Ensemble(X_m, over=m)`")
-        over = (self.indices.named(keywords["over"]),)
-        with self.running_over(over):
-            value = self.expression(call.arguments[0])
-        return self._reduce(ENSEMBLE, value, over, keywords, call.span, pick)
-
     def _resolve(self, node: tree.Expression) -> Expr:
         match node:
             case tree.Number():
@@ -137,8 +129,8 @@ class Resolver:
         return ex.apply(node.operator, *[self.expression(operand) for operand in node.operands])
 
     def _name(self, name: tree.Name) -> Expr:
-        if self._is_index(name):
-            return self._following(ex.LabelValue(self._with_parent(name.spelling)))
+        if self.is_index(name):
+            return self._following(ex.LabelValue(self.indices.with_parent(name.spelling)))
         if names.canonical(name.spelling) == "pi" and not name.picks:
             return ex.Constant(math.pi)
         ref = self._following(self.scope.reference(name))
@@ -146,7 +138,7 @@ class Resolver:
         member = next((each for each in ref.at if isinstance(each, ex.Pick) and self.indices.parent(each.letter)), None)
         if not member:
             return ref
-        letters = self._with_parent(member.letter)
+        letters = self.indices.with_parent(member.letter)
         if letters[0] not in ref.free:
             raise fault("pick the model and the member in two steps", name.span, "`a_m = y_mj[j=...]`, `a_m[m=...]`")
         runs = dataclasses.replace(ref, at=tuple(member.letter if each is member else each for each in ref.at))
@@ -154,34 +146,32 @@ class Resolver:
 
     def _following(self, leaf: AnyLeaf) -> AnyLeaf:
         groups = self.indices.groups.items()
-        return dataclasses.replace(leaf, through=tuple(x for x in groups if x[0] in leaf.free - self._running))
+        return dataclasses.replace(leaf, through=tuple(x for x in groups if x[0] in leaf.free - self.running))
 
-    def _is_index(self, node: tree.Expression) -> bool:
+    def is_index(self, node: tree.Expression) -> bool:
         return isinstance(node, tree.Name) and not node.picks and node.spelling in self.indices
 
-    def _with_parent(self, letter: str) -> tuple[str, ...]:
-        parent = self.indices.parent(letter)
-        return (parent, letter) if parent else (letter,)
-
     def _label_test(self, *sides: tree.Expression) -> Expr | None:
-        letters = [self.indices.named(side) for side in sides if self._is_index(side)]
+        letters = [self.indices.named(side) for side in sides if self.is_index(side)]
         texts = [side for side in sides if isinstance(side, tree.Text)]
         if letters and texts:
             pick = ex.Pick(letters[0], texts[0].value, texts[0].span)
-            return self._following(ex.LabelIs(self._with_parent(letters[0]), pick))
+            return self._following(ex.LabelIs(self.indices.with_parent(letters[0]), pick))
         for side in sides if len(letters) == 1 else ():
             quoting = f'a label outside brackets takes quotes: `"{side.span.text}"`'
             self.scope.advice |= {name.spelling: quoting for name in tree.names_in(side)}
         if len(set(letters)) == 2:
             first, second = self.indices.ordered(letters)
-            both = (*self._with_parent(first), *self._with_parent(second))
+            both = (*self.indices.with_parent(first), *self.indices.with_parent(second))
             return self._following(ex.SameLabel(both, (first, second)))
         return None
 
     def _call(self, call: tree.Call) -> Expr:
         name = call.function.spelling
         if name in REDUCTIONS:
-            return self._reduction(REDUCTIONS[name], call)
+            return self.reductions.reduction(REDUCTIONS[name], call)
+        if name in TRANSFORMS:
+            return self.reductions.along(TRANSFORMS[name], call)
         arity = {"present": 1, "pdf": 2} | {name: function.arity for name, function in FUNCTIONS.items()}
         if name in (*FAMILIES, "N", ENSEMBLE.name):
             raise fault(
@@ -190,7 +180,7 @@ class Resolver:
                 f"give it a name with `~`, not `=`: `x ~ {name}(...)`",
             )
         if name not in arity:
-            fix = suggest(_OTHER_SPELLINGS.get(name, name), [*arity, *REDUCTIONS], "there are")
+            fix = suggest(_OTHER_SPELLINGS.get(name, name), [*arity, *REDUCTIONS, *TRANSFORMS], "there are")
             if self.scope.identity(call.function) in self.scope.declared:
                 fix = f"to multiply, write `{name}*(...)`"
             elif name in _WRITTEN_OUT:
@@ -209,79 +199,3 @@ class Resolver:
             ((group, member),) = operands[0].through
             return ex.HasGroup((member,), group)
         return ex.Present(operands=operands)
-
-    def _reduction(self, reduction: Reduction, call: tree.Call) -> Expr:
-        name = reduction.name
-        if any(word.spelling in ("axis", "dim", "over") for word, _ in call.keywords):
-            raise fault(f"`{name}` takes its indices without a keyword", call.span, f"as in `{name}(x_m, m)`")
-        if name == "quantile" and "q" not in (word.spelling for word, _ in call.keywords):
-            raise fault("`quantile` needs its level as `q=`", call.span, "as in `quantile(x_m, m, q=0.9)`")
-        keywords = keywords_of(call, ("where", *["weights"] * reduction.weighted, *["q"] * (name == "quantile")))
-        counts_labels = name == "count" and all(map(self._is_index, call.arguments))
-        written = call.arguments if counts_labels else call.arguments[1:]
-        if name in ("min", "max") and len(written) == 1 and not self._is_index(written[0]):
-            raise fault(f"`{name}` reduces over an index", call.span, f"for two values, write `{name}imum(a, b)`")
-        if not written:
-            raise fault(f"`{name}` must name the index that it runs over", call.span, f"as in `{name}(x_m, m)`")
-        over = tuple(dict.fromkeys(self.indices.named(index) for index in written))
-        self.indices.check_groups(over, call.span)
-
-        further: list[Expr] = []
-        if counts_labels:
-            value: Expr = ex.Ones(self._with_parent(over[0]))
-            for letter in over[1:]:
-                value = ex.apply("*", value, ex.Ones(self._with_parent(letter)))
-        else:
-            with self.running_over(over):
-                value = self.expression(call.arguments[0])
-        if name == "count" and not counts_labels:
-            value = ex.Present(operands=(value,), span=call.span)
-        elif name in ("all", "any") and not ex.is_condition(value):
-            value = ex.apply("!=", value, ZERO)
-        elif name == "trend":
-            if len(over) > 1:
-                raise fault("a trend runs over one index", call.span)
-            further = [ex.LabelValue(self._with_parent(over[0]), span=written[0].span)]
-        elif name == "median":
-            further = [ex.Constant(0.5)]
-        elif name == "quantile":
-            further = [self.expression(keywords["q"])]
-        return self._reduce(reduction, value, over, keywords, call.span, *further)
-
-    def _reduce(
-        self,
-        reduction: Reduction,
-        value: Expr,
-        over: tuple[str, ...],
-        keywords: dict[str, tree.Expression],
-        span: Span,
-        *further: Expr,
-    ) -> ex.Reduce:
-        with self.running_over(over):
-            where = self.expression(keywords["where"]) if "where" in keywords else TRUE
-            weights = self.expression(keywords["weights"]) if "weights" in keywords else ONE
-        varying = value.free | where.free | weights.free
-        at_fault = any(isinstance(part, ex.Faulty) for part in value.walk())
-        if (idle := [letter for letter in over if letter not in varying]) and not at_fault:
-            raise fault(
-                f"nothing in this `{reduction.name}` varies over {quoted(idle)}",
-                span,
-                f"it varies over {quoted(self.indices.ordered(varying))}"
-                if varying
-                else "to count labels, use `count`",
-            )
-        self.indices.check_nesting(self.indices.ordered(varying), span)
-        for group, member in self.indices.groups.items():
-            if member in over and group in self._running:
-                inside = self._membership(group, member)
-                where = inside if where == TRUE else ex.apply("and", inside, where, span=where.span)
-        return ex.Reduce(reduction, over, operands=(value, where, weights, *further), span=span)
-
-    def _membership(self, group: str, member: str) -> ex.Ref:
-        """It is a variable, so that whatever traces what a value depends on finds the other models behind it."""
-        index, letters = self.indices[group], (group, member)
-        about = f"1 where the {self.indices[member].noun} is in the {index.noun}"
-        variable = Variable(
-            f"{member} in {group}", letters, index.span, about, definition=ex.InGroup(letters), is_hidden=True
-        )
-        return self.memberships.setdefault(group, variable).whole

@@ -20,6 +20,8 @@ def check_spreads(model: Model, undefined: set[str], problems: Problems) -> None
     variances: set[str] = set()
     ones: set[str] = set()
     for name, variable in model.variables.items():
+        if variable.estimated_with:
+            continue
         if variable.definition and _is_variance(variable.definition, variances):
             variances.add(name)
         if variable.definition and _is_one(variable.definition, ones):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import dataclasses
 import math
 
-from interp.errors import Problems, fault
+from interp.errors import Problems, Span, fault
 from interp.model import names
 from interp.model.distributions import FAMILIES
-from interp.model.expressions import ONE, ZERO, Expr, Law, Ref
+from interp.model.expressions import ONE, ZERO, Constant, Expr, Law, Ref, apply
 from interp.model.functions import ENSEMBLE
-from interp.model.indices import listed_labels
-from interp.model.model import Analog, Evidence, Keep, Model, Target, Variable
+from interp.model.indices import DRAWS, listed_labels
+from interp.model.model import Analog, Evidence, Keep, Model, Requirement, Target, Variable
 from interp.model.resolve import Resolver
 from interp.model.scalars import constant_value
 from interp.model.scope import Scope
@@ -35,18 +35,33 @@ class Drafter:
         self._variables: dict[str, Variable] = {}
         self._evidence: list[Evidence] = []
         self._keeps: list[Keep] = []
+        self._requirements: list[Requirement] = []
         self._targets: dict[Ref, Target] = {}
         self._analogs: list[Analog] = []
         self._sources: list[tree.DescribeSource] = []
         self._picks: dict[tuple, Ref] = {}
+        self._estimated: dict[str, Span] = {}
         self.equations: list[Equation] = []
 
     def model(self, title: str) -> Model:
         unstated = (*self._scope.declared.values(), *self._scope.undefined.values())
-        unstated += tuple(self._resolver.memberships.values())
+        unstated += tuple(self._resolver.reductions.memberships.values())
         variables = {variable.name: variable for variable in unstated} | self._variables
-        parts = tuple(self._evidence), tuple(self._keeps), tuple(self._targets.values()), tuple(self._analogs)
-        return Model(title, self._scope.indices, variables, *parts, sources=tuple(self._sources))
+        for name, span in self._estimated.items():
+            together = tuple(other for other, its in self._estimated.items() if its == span)
+            variables[name] = dataclasses.replace(variables[name], estimated_with=together)
+        return Model(
+            title,
+            self._scope.indices,
+            variables,
+            tuple(self._evidence),
+            tuple(keep for keep in self._keeps if keep.name != DRAWS),
+            tuple(self._targets.values()),
+            tuple(self._analogs),
+            sources=tuple(self._sources),
+            requirements=tuple(self._requirements),
+            draw_keeps=tuple(keep for keep in self._keeps if keep.name == DRAWS),
+        )
 
     def add(self, statement: tree.Statement) -> None:
         name, resolver = statement.name, self._resolver
@@ -54,6 +69,13 @@ class Drafter:
         match statement:
             case tree.DescribeSource():
                 self._sources.append(statement)
+            case tree.Require():
+                condition = resolver.expression(statement.condition)
+                letters = self._scope.indices.ordered(condition.free)
+                self._requirements.append(Requirement("require", letters, *common, condition=condition))
+            case tree.Keep() if name.spelling == DRAWS:
+                condition = resolver.over((), statement.condition, "keep draws")
+                self._keeps.append(Keep(DRAWS, (), *common, condition=condition))
             case tree.Keep():
                 letter = self._scope.indices.named(name)
                 letters = (*(self._scope.indices.parent(letter) or ""), letter)
@@ -100,6 +122,8 @@ class Drafter:
                 return dataclasses.replace(variable, origins=origins, stacked=statement.stacked)
             case tree.GiveData(value=tree.Values() as values):
                 return dataclasses.replace(variable, values=self._listed(values, letters, variable.name))
+            case tree.Estimate():
+                return self._estimate(statement, variable)
             case tree.GiveData(value=value) | tree.Define(value=value):
                 assert not isinstance(value, tree.Values)
                 start = getattr(statement, "start", None)
@@ -113,6 +137,16 @@ class Drafter:
         if isinstance(written, tree.Call) and written.function.spelling == ENSEMBLE.name:
             return dataclasses.replace(variable, definition=self._ensemble(written, variable))
         return dataclasses.replace(variable, law=resolver.law(letters, written, variable.name))
+
+    def _estimate(self, statement: tree.Estimate, variable: Variable) -> Variable:
+        def over(node: tree.Expression) -> Expr:
+            return self._resolver.over(variable.letters, node, variable.name)
+
+        objective, bounds = over(statement.value), [over(each) for each in statement.bounds]
+        usual = apply("/", apply("+", *bounds), Constant(2.0)) if bounds else ONE
+        start, (lower, upper) = over(statement.start) if statement.start else usual, bounds or (None, None)
+        self._estimated[variable.name] = statement.span
+        return dataclasses.replace(variable, definition=objective, start=start, lower=lower, upper=upper)
 
     def _listed(self, values: tree.Values, letters: tuple[str, ...], name: str) -> list:
         if not letters:
@@ -144,7 +178,7 @@ class Drafter:
     def _ensemble(self, call: tree.Call, variable: Variable) -> Expr:
         """One uniform number picks the model for every `Ensemble` with the same index and weights."""
         with self._resolver.running_over(variable.letters):
-            reduce = self._resolver.ensemble(call, ZERO)
+            reduce = self._resolver.reductions.ensemble(call, ZERO)
         self._resolver.check_bound(reduce, variable.letters, variable.name)
         value, where, weights, _ = reduce.operands
         same_weights = weights.variable if isinstance(weights, Ref) and len(weights.at) == 1 else weights
@@ -165,7 +199,7 @@ class Drafter:
             self._evidence.append(
                 Evidence(name.spelling, letters, statement.span, statement.description, value=value, law=law)
             )
-        elif statement.start:
+        elif statement.start or isinstance(statement, tree.Estimate):
             raise fault(f"`{name.spelling}` is data, so there is nothing to solve for", name.span)
         else:
             right = self._resolver.over(letters, statement.value, name.spelling)

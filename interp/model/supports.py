@@ -76,8 +76,7 @@ def support_of(law: Law, value_of: Callable[[Expr], Any], larger: Any = max, sma
 
 def _check_level(level: Expr, model: Model, problems: Problems) -> None:
     number = constant_value(level, model.constants)
-    is_stated = all(model.variables[name].expressions() or model.variables[name].is_data for name in level.reads)
-    if level.span and is_stated and (number is None or not 0 <= number <= 1):
+    if level.span and model.states(level.reads) and (number is None or not 0 <= number <= 1):
         problems.add("the `q` of a quantile is a constant from 0 to 1", level.span, "for 90%, write `q=0.9`")
 
 

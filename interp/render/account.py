@@ -63,7 +63,9 @@ def data_lines(known: Known) -> list[str]:
     return [*lines, *bound.notes, *_ensemble_lines(known)]
 
 
-def method_lines(model: Model, draws: Draws) -> list[str]:
+def method_lines(model: Model, draws: Draws | None) -> list[str]:
+    if not draws:
+        return ["nothing is sampled: every figure is computed from the data"]
     sample, found = draws.sample, draws.sample.diagnostics
     lines = plan_lines(model, draws.plan)
     if draws.fallback:
@@ -78,7 +80,9 @@ def method_lines(model: Model, draws: Draws) -> list[str]:
             f"NUTS: {found['iterations']:,} iterations in {len(sample.points)} chains, R-hat {found['r_hat']:.3f}, "
             f"{count(found['divergences'], 'divergence')}"
         )
-    return lines or ["nothing is unknown: every figure is computed from the data"]
+    if "kept_draws" in found:
+        lines.append(f"`keep draws` kept {found['kept_draws']:,} of {found['draws']:,}")
+    return lines or method_lines(model, None)
 
 
 def _variable_line(known: Known, variable: Variable) -> str:

@@ -6,12 +6,12 @@ from pygments.lexer import RegexLexer, bygroups, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
 from interp.model.distributions import FAMILIES
-from interp.model.functions import ENSEMBLE, FUNCTIONS, OPERATORS, REDUCTIONS
+from interp.model.functions import ENSEMBLE, FUNCTIONS, OPERATORS, REDUCTIONS, TRANSFORMS
 from interp.resources import GRAMMAR
 
 # The grammar's terminals are the one statement of what a name, a number and a keyword are.
 _TERMINALS = dict(re.findall(r"^_?([A-Z]+)(?:\.\d)?: /(.+)/$", GRAMMAR.read_text(encoding="utf-8"), re.MULTILINE))
-_WORDS = [pattern.removesuffix(r"\b") for pattern in _TERMINALS.values() if re.fullmatch(r"[a-z]+\\b", pattern)]
+_KEYWORDS = {name.lower(): pattern for name, pattern in _TERMINALS.items() if r"\b" in pattern}
 _SIGNS = "|".join(_TERMINALS[name] for name in ("COMPARE", "POWER", "TILDE", "MINUS", "TIMES", "SUPERSCRIPT"))
 _CALLED = r"(?=\s*\()"
 _ANYWHERE = [
@@ -31,10 +31,10 @@ class InterpLexer(RegexLexer):
     tokens = {  # noqa: RUF012
         "root": [
             *_ANYWHERE,
-            (words([word for word in _WORDS if word in OPERATORS], suffix=r"\b"), Operator.Word),
+            ("|".join(_KEYWORDS[word] for word in OPERATORS if word in _KEYWORDS), Operator.Word),
             (words([*FAMILIES, "N", ENSEMBLE.name], suffix=_CALLED), Name.Class),
-            (words([*FUNCTIONS, *REDUCTIONS, "present", "pdf"], suffix=_CALLED), Name.Builtin),
-            (words(_WORDS, suffix=r"\b"), Keyword),
+            (words([*FUNCTIONS, *REDUCTIONS, *TRANSFORMS, "present", "pdf"], suffix=_CALLED), Name.Builtin),
+            ("|".join(_KEYWORDS.values()), Keyword),
             (r"pi\b", Name.Constant),
             (_TERMINALS["NAME"], Name),
             (_TERMINALS["NUMBER"], Number),

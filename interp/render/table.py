@@ -31,6 +31,7 @@ class Column:
 
 
 ESS = Column("ess", ("ess",), "ess")
+REACHED = Column("P(reached)", ("reached",), "probability")
 
 
 @dataclass(frozen=True)
@@ -168,7 +169,8 @@ def _cell(row: Row, column: Column) -> str:
     if column.kind != "value":
         style = {"probability": ".3f", "ess": ".0f", "score": "z.1f", "signed": "+z.2f", "percent": "+z.0%"}
         return " ± ".join(format(value, style[column.kind]) for value in values)
-    text = " to ".join(rounded(value, row.unit) for value in values)
+    is_time = "reached" in row.figures
+    text = " to ".join("not reached" if is_time and x == math.inf else rounded(x, row.unit) for x in values)
     return f"({text})" if row.heavy_tails and column.heading in ("mean", "sd") else text
 
 

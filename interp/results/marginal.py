@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from interp.compile.known import Known
 from interp.compile.layout import padded_groups
 from interp.model.expressions import Reduce
 from interp.model.functions import ENSEMBLE
+from interp.model.model import Model
 
 INTERVALS_TRIED = 201
 
@@ -34,6 +36,10 @@ class Marginal:
             return self.values.std(axis=0, ddof=1)
         return np.sqrt(self._average((self.values - self.mean()) ** 2))
 
+    def reached(self) -> np.ndarray:
+        """The probability of a finite value."""
+        return self._average(np.isfinite(self.values))
+
     def above(self, threshold: float) -> np.ndarray:
         return self._average(self.values > threshold)
 
@@ -47,17 +53,8 @@ class Marginal:
             return np.quantile(
                 self.values, levels, axis=0, method="nearest" if np.isinf(self.values).any() else "linear"
             )
-        found = np.full((len(levels), *self.values.shape[1:]), np.nan)
-        for at in np.ndindex(found.shape[1:]):
-            values, weights = self.values[:, *at], self.weights[:, *at]
-            distinct, which = np.unique(values[weights > 0], return_inverse=True)
-            merged = np.bincount(which, weights[weights > 0])
-            if len(merged) and self.of_draws:
-                # Interpolation would smear a value that many draws share.
-                found[:, *at] = np.quantile(distinct, levels, method="inverted_cdf", weights=merged)
-            elif len(merged):
-                found[:, *at] = np.interp(levels, (np.cumsum(merged) - merged / 2) / merged.sum(), distinct)
-        return found
+        values, weights = (x.reshape(len(x), -1) for x in (self.values, self.weights))
+        return _weighted_quantiles(values, weights, levels, self.of_draws).reshape(-1, *self.values.shape[1:])
 
     def shortest_interval(self, probability: float) -> np.ndarray:
         starts = np.linspace(0, 1 - probability, INTERVALS_TRIED)
@@ -69,6 +66,10 @@ class Marginal:
         """Weights that sum to 1."""
         weights = np.ones(self.values.shape) if self.weights is None else self.weights
         return weights / weights.sum(axis=0)
+
+    def effective_number(self) -> np.ndarray:
+        """Of equally weighted values that would be as informative."""
+        return 1 / np.sum(self.shares() ** 2, axis=0)
 
     def rearranged(self, change: Callable[[np.ndarray], np.ndarray]) -> Marginal:
         return Marginal(change(self.values), None if self.weights is None else change(self.weights), self.of_draws)
@@ -83,22 +84,57 @@ class Marginal:
         return np.sum(np.where(self.weights > 0, values, 0) * self.shares(), axis=0)
 
 
+def _weighted_quantiles(values: np.ndarray, weights: np.ndarray, levels: Any, of_draws: bool) -> np.ndarray:
+    """Of (value, entry). Infinite values hold the last of the probability, and nothing is interpolated towards them."""
+    values = np.where(weights > 0, values, np.nan)
+    order = np.argsort(values, axis=0)
+    values, weights = np.take_along_axis(values, order, 0), np.take_along_axis(np.fmax(weights, 0), order, 0)
+    upto = np.cumsum(weights, axis=0)
+    with np.errstate(all="ignore"):
+        upto, weights = upto / upto[-1], weights / upto[-1]
+        if of_draws:
+            # Interpolation would smear a value that many draws share.
+            places = [np.sum(upto < level - 1e-12, axis=0) for level in levels]
+            return np.take_along_axis(values, np.minimum(places, np.sum(weights > 0, axis=0) - 1), 0)
+        is_new = np.diff(values, axis=0, prepend=np.nan, append=np.nan) != 0
+        below = np.maximum.accumulate(np.where(is_new[:-1], upto - weights, 0), axis=0)
+        above = np.minimum.accumulate(np.where(is_new[1:], upto, 1)[::-1], axis=0)[::-1]
+        middles, is_finite, found = (below + above) / 2, values < np.inf, []
+        last, reached = np.maximum(is_finite.sum(axis=0) - 1, 0), np.sum(weights, axis=0, where=is_finite)
+        for level in levels:
+            passed = np.sum((middles <= level) & is_finite, axis=0)
+            ends = np.clip([passed - 1, passed], 0, last)
+            (low, high), (start, stop) = (np.take_along_axis(x, ends, 0) for x in (values, middles))
+            between = np.where(stop > start, low + (high - low) * (level - start) / (stop - start), low)
+            found.append(np.where((level > reached + 1e-12) & np.isinf(values).any(axis=0), np.inf, between))
+    return np.array(found)
+
+
 def mixture(parts: Sequence[Marginal]) -> Marginal:
     """Each part counts equally, however many draws it has."""
     values, weights = np.concatenate([x.values for x in parts]), np.concatenate([x.shares() for x in parts])
     return Marginal(values, weights, of_draws=any(x.weights is None for x in parts))
 
 
+def is_exact(model: Model, name: str) -> bool:
+    """Whether it is known, or an `Ensemble` of known values with known weights and no evidence on the pick."""
+    pick = model.variables[name].definition
+    if name not in model.unknowns:
+        return True
+    if not (isinstance(pick, Reduce) and pick.reduction is ENSEMBLE and all(map(model.is_known, pick.operands[:3]))):
+        return False
+    informed = model.behind_evidence.union(*(model.upstream(keep.reads) for keep in model.draw_keeps))
+    return pick.reads.isdisjoint(model.unknowns & informed)
+
+
 def exact_marginal(known: Known, name: str) -> Marginal | None:
-    """That of a known value, or of an `Ensemble` of known values with known weights and no evidence on the pick."""
     model, bound, variable = known.model, known.bound, known.model.variables[name]
+    if not is_exact(model, name):
+        return None
     if name not in model.unknowns:
         return Marginal(known[name][None], np.ones_like(known[name])[None])
     pick = variable.definition
-    if not (isinstance(pick, Reduce) and pick.reduction is ENSEMBLE and all(map(model.is_known, pick.operands[:3]))):
-        return None
-    if not pick.reads.isdisjoint(model.unknowns & model.behind_evidence):
-        return None
+    assert isinstance(pick, Reduce)
     own, every = model.axes(variable), model.indices.axes(model.indices.ordered([*variable.letters, *pick.over]))
     members, where, weights = (known.array(each, every).ravel() for each in pick.operands[:3])
     entry = bound.cells(every, own)

@@ -14,15 +14,15 @@ import xarray as xr
 
 from interp.compile.reported import row_keys
 from interp.data.labels import as_labels
-from interp.render.table import ESS, Table, notebook_html
+from interp.render.table import Table, notebook_html
 from interp.render.text import account_text, printable
 from interp.results.files import write_tree
 from interp.results.marginal import Marginal
-from interp.results.rows import Entries
+from interp.results.rows import Entries, columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
 
-_LAZY_GROUPS = ("prior", "prior_predictive", "posterior_predictive", "model_values")
+_LAZY_GROUPS = ("posterior", "prior", "prior_predictive", "posterior_predictive", "model_values")
 
 
 class Result(Showable):
@@ -85,7 +85,7 @@ class Result(Showable):
         """The summary, with any of `quantiles`, `hdi`, `above`, `below` and `ipcc`."""
         chosen = statistics(**wanted)
         rows = [row for entries in self.quantities for row in entries.rows(chosen)]
-        return Table(self._tree.attrs["title"], ("quantity",), [*(each.column for each in chosen), ESS], rows)
+        return Table(self._tree.attrs["title"], ("quantity",), columns_for(chosen, rows), rows)
 
     def to_dict(self, **wanted: Unpack[Wanted]) -> dict[str, Any]:
         """What `fit --json` prints: the usual figures, and any that are wanted. One that is not finite is None."""
@@ -124,7 +124,8 @@ class Result(Showable):
             marginal = Marginal(drawn.reshape(-1, len(keys))[:, kept])
         ess, about = summary.sel(statistic="ess").values.ravel()[kept], summary.attrs.get("long_name", "")
         heavy = set(self.diagnostics["heavy_tails"])
-        return Entries(name, list(keys[kept]), marginal, ess, bool(summary.attrs["is_target"]), about, heavy, self.ok)
+        is_target, is_time = bool(summary.attrs["is_target"]), "is_time_reached" in summary.attrs
+        return Entries(name, list(keys[kept]), marginal, ess, is_target, about, heavy, self.ok, is_time)
 
 
 def plain(content: dict[str, Any]) -> dict[str, Any]:

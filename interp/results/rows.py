@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from interp.render.table import Row
+from interp.render.table import ESS, REACHED, Column, Row
 from interp.results.marginal import Marginal
 from interp.results.statistics import Statistic
 
@@ -25,16 +25,21 @@ class Entries:
     description: str = ""
     heavy_tails: Collection[str] = ()
     trusted: bool = True
+    is_time_reached: bool = False
 
     def rows(self, statistics: Sequence[Statistic], *more_labels: str) -> list[Row]:
         """Probabilities of passing a threshold are for targets alone."""
         figures = figures_of(self.marginal, [x for x in statistics if self.is_target or x.column.kind == "value"])
+        if self.is_time_reached:
+            figures["reached"] = self.marginal.reached()
+            figures["mean"] = np.where(np.isfinite(figures["mean"]), figures["mean"], np.nan)
         columns = {name: values.tolist() for name, values in (figures | {"ess": self.ess}).items()}
         low, median, high = self.marginal.quantiles([0.17, 0.5, 0.83])
         with np.errstate(all="ignore"):
             # Without any spread, the fifth digit of the value.
             options = [(high - low) / 2, figures["sd"], np.abs(median) / 100]
-            units = np.select([each > 1e-13 * np.abs(median) for each in options], options, 1.0).tolist()
+            units = np.select([each > 1e-13 * np.abs(median) for each in options], options, 1.0)
+            units = (np.where(np.isfinite(units), np.fmax(units, 10), 10) if self.is_time_reached else units).tolist()
         return [
             Row(
                 (key, *more_labels),
@@ -46,6 +51,11 @@ class Entries:
             )
             for place, key in enumerate(self.keys)
         ]
+
+
+def columns_for(statistics: Sequence[Statistic], rows: Sequence[Row]) -> list[Column]:
+    has_times = any("reached" in row.figures for row in rows)
+    return [*(each.column for each in statistics), *[REACHED] * has_times, ESS]
 
 
 def figures_of(marginal: Marginal, statistics: Sequence[Statistic]) -> dict[str, np.ndarray]:

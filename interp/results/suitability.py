@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
 
 from interp.compile.known import Known
-from interp.infer.engine import Draws
 from interp.model.model import Evidence
+
+if TYPE_CHECKING:
+    from interp.infer.engine import Draws
 
 FAR = 1e-3
 """A posterior median this far into a prior's tail is in conflict with it."""
@@ -47,6 +49,8 @@ def targets_cut_off(known: Known) -> Iterator[str]:
 
 
 def _priors_in_conflict(known: Known, draws: Draws) -> Iterator[str]:
+    from scipy import special
+
     model = known.model
     for name in (*draws.plan.sampled, *draws.plan.integrated):
         law, axes = model.latents[name], model.axes(model.variables[name])

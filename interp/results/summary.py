@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from interp.compile.known import Known
 from interp.compile.reported import Reported
-from interp.infer.diagnostics import chain_mixing, has_far_tail
-from interp.infer.engine import MOST_TAILS_CHECKED, Draws
+from interp.infer.diagnostics import MOST_TAILS_CHECKED, chain_mixing, has_far_tail
+from interp.model.expressions import Expr, Reduce, applies
+from interp.model.times_reached import times_reached
 from interp.results.marginal import Marginal, exact_marginal
+
+if TYPE_CHECKING:
+    from interp.infer.engine import Draws
 
 
 @dataclass(frozen=True)
@@ -44,10 +49,19 @@ def drawn_quantity(known: Known, draws: Draws, reported: Reported) -> Quantity:
         heavy = _has_heavy_tails(Marginal(flat))
     if reported.variable in draws.weighted_tails:
         heavy |= reported.take(draws.weighted_tails[reported.variable]).ravel()
-    law = known.model.variables[reported.variable].law
-    is_confined = bool(law and np.isfinite(law.family.support).all())
+    variable = known.model.variables[reported.variable]
+    has_ends = bool(variable.law and np.isfinite(variable.law.family.support).all())
+    is_confined = has_ends or variable.name in times_reached(known.model) or _is_share(variable.definition)
     marginal = Marginal(flat.reshape(-1, *shape))
     return Quantity(reported, marginal, ess.reshape(shape), (heavy & (not is_confined)).reshape(shape))
+
+
+def _is_share(expr: Expr | None) -> bool:
+    """`x_m/sum(x_n, n)`: a weight is skewed, but its mean is what is wanted."""
+    if not (expr and applies(expr, "/")):
+        return False
+    part, whole = expr.operands
+    return isinstance(whole, Reduce) and whole.reduction.name == "sum" and part.reads == whole.operands[0].reads
 
 
 def _has_heavy_tails(marginal: Marginal) -> np.ndarray:

@@ -3,27 +3,30 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
+import importlib.metadata
 import json
 import platform
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xarray as xr
 
 from interp.compile.known import Known
+from interp.compile.plan import Plan
 from interp.compile.reported import Reported
 from interp.data.bind import stacking_order
 from interp.data.labelled import Labeller
 from interp.data.sources import locate
 from interp.errors import InterpError
-from interp.infer.engine import Draws
+from interp.infer.sample import Sample
 from interp.model.expressions import TRUE, Expr, Reduce
 from interp.model.functions import ENSEMBLE
 from interp.model.model import Node
+from interp.model.times_reached import times_reached
 from interp.render import account
+from interp.results.ensembles import ensemble_lines, few_models
 from interp.results.files import DRAW_DIMENSIONS, FORMAT_VERSION, OWN_DIMENSIONS, stored_name
 from interp.results.rows import figures_of
 from interp.results.statistics import statistics
@@ -34,29 +37,31 @@ from interp.syntax.files import SpecFile
 from interp.version import __version__
 from interp.wording import quoted
 
+if TYPE_CHECKING:
+    from interp.infer.engine import Draws
+
 _LIBRARIES = ("jax", "jaxlib", "numpyro", "numpy", "scipy", "xarray", "pandas", "lark", "networkx")
 
 Groups = dict[str, dict[str, Any]]
 
 
 def build_tree(
-    file: SpecFile, known: Known, draws: Draws, quantities: list[Quantity], call: Mapping[str, Any]
+    file: SpecFile, known: Known, draws: Draws | None, quantities: list[Quantity], call: Mapping[str, Any]
 ) -> xr.DataTree:
     """`call` holds the options of the fit. `known` has its evidence, even if the draws are of the prior."""
     label = _labeller(known)
-    groups = {"prior" if call["prior_only"] else "posterior": _drawn(known, draws, quantities, label)}
+    groups = {"prior" if call["prior_only"] else "posterior": _drawn(known, draws, quantities, label) if draws else {}}
     groups |= _given(known, label) | _summaries(known, quantities, label)
-    groups["sample_stats"] = {
-        name: xr.DataArray(x, dims=DRAW_DIMENSIONS) for name, x in draws.sample.statistics.items()
-    }
+    sampler = draws.sample.statistics if draws else {}
+    groups["sample_stats"] = {name: xr.DataArray(x, dims=DRAW_DIMENSIONS) for name, x in sampler.items()}
     attrs = _findings(known, draws, quantities, call["prior_only"]) | _provenance(file, known, call)
     return xr.DataTree.from_dict({"/": xr.Dataset(attrs=attrs), **_datasets(groups)})
 
 
-def predictive_groups(known: Known, prior: Draws | None, replicates: Groups) -> dict[str, xr.Dataset]:
+def drawn_groups(known: Known, sources: dict[str, Draws], replicates: Groups) -> dict[str, xr.Dataset]:
     """`replicates` holds, for each group, the draws of each likelihood's data."""
     label, likelihoods = _labeller(known), {each.name: each for each in known.model.evidence}
-    groups = {"prior": _drawn(known, prior, [], label)} if prior else {}
+    groups = {group: _drawn(known, draws, [], label) for group, draws in sources.items()}
     for group, drawn in replicates.items():
         groups[group] = {
             name: _labelled(known, likelihoods[name], x, label, DRAW_DIMENSIONS) for name, x in drawn.items()
@@ -122,6 +127,7 @@ def _summaries(known: Known, quantities: list[Quantity], label: Labeller) -> Gro
         array = label(np.stack(list(figures.values())), each.of.axes, ("statistic",))
         about = {"key": json.dumps(_unfolded_key(known, each.of)), "is_target": int(each.of.is_target)}
         about |= {"target": place} if each.of.is_target else {}
+        about |= {"is_time_reached": 1} if each.of.variable in times_reached(known.model) else {}
         array = array.assign_coords(statistic=list(figures)).assign_attrs(_described(each.of.description) | about)
         groups["summary"][each.of.name] = array
         if each.is_exact:
@@ -153,8 +159,9 @@ def _described(description: str) -> dict[str, str]:
     return {"long_name": description} if description else {}
 
 
-def _findings(known: Known, draws: Draws, quantities: list[Quantity], prior_only: bool) -> dict[str, str]:
-    model, sample = known.model, draws.sample
+def _findings(known: Known, draws: Draws | None, quantities: list[Quantity], prior_only: bool) -> dict[str, str]:
+    model, sample = known.model, draws.sample if draws else Sample("exact", np.zeros((0, 0, 0)))
+    plan = draws.plan if draws else Plan((), (), ())
     heavy = [
         key
         for each in quantities
@@ -163,14 +170,16 @@ def _findings(known: Known, draws: Draws, quantities: list[Quantity], prior_only
         if flagged
     ]
     warnings = [f"this fit cannot be trusted: {sample.doubt}"] * bool(sample.doubt)
-    warnings += [] if prior_only else [*targets_cut_off(known), *unsuitable_scales(known, draws)]
+    warnings += [*targets_cut_off(known), *unsuitable_scales(known, draws)] if draws and not prior_only else []
+    warnings += few_models(known, quantities)
     if heavy:
         warnings.append(f"heavy tails make the mean and sd of {quoted(heavy)} a poor guide: quote the quantiles")
     diagnostics = {"ok": not sample.doubt, "method": sample.method, **sample.diagnostics}
-    diagnostics |= {"integrated": draws.plan.integrated, "sampled": draws.plan.sampled}
-    diagnostics |= {"fallback": draws.fallback or None, "heavy_tails": heavy, "warnings": warnings}
+    diagnostics |= {"integrated": plan.integrated, "sampled": plan.sampled}
+    diagnostics |= {"fallback": (draws and draws.fallback) or None, "heavy_tails": heavy, "warnings": warnings}
     lines = {
         "data": account.data_lines(known),
+        "ensembles": ensemble_lines(known, quantities),
         "spreads": account.spread_lines(model),
         "method": ["priors only: no likelihood or assessment was used"]
         if prior_only
@@ -197,7 +206,7 @@ def _data_units(known: Known) -> dict[str, list[str]]:
 
 def _provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[str, Any]:
     versions = {"interp": __version__, "python": platform.python_version()}
-    versions |= {name: importlib.import_module(name).__version__ for name in _LIBRARIES}
+    versions |= {name: importlib.metadata.version(name) for name in _LIBRARIES}
     sources = [
         {"name": each.name, "source": each.title, "sha256": each.checksum, "synthetic": each.is_synthetic}
         for each in known.bound.sources

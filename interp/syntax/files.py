@@ -18,7 +18,7 @@ LARGEST_FILE = 1_000_000
 DEEPEST_INCLUDE = 30
 
 # Without such a statement, the other statements still read as they were meant. Not so without an index or include.
-_SELF_CONTAINED = re.compile(r"(replace\s+)?(\w+\s*[=~∼]|(data|target|keep|assess|solve|analog|source)\s)")
+_SELF_CONTAINED = re.compile(r"(replace\s+)?(\w+\s*[=~∼]|(data|target|keep|assess|solve|require|analog|source)\s)")
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,8 @@ FORMS = {
     "assess": "assess X ~ Normal(3, 1)",
     "keep": "keep m where y_m < 5",
     "solve": "solve x = cos(x) from 1",
+    "estimate": "estimate a from 0, b between 0 and 1 minimizing sum((y_t - a - b*x_t)^2, t)",
+    "require": 'require beta > 0 "why it must be"',
     "target": "target X, s",
     "analog": "analog y = y_m",
     "source": 'source table with model from "names" split ","',
@@ -133,7 +135,7 @@ def _fix(first: str, before: str, found: str, accepted: set[str]) -> str:
         return "only `data` takes a list: `data Y_k = [1, 2]`"
     if found == "=" and "COMPARE" in accepted:
         return "write `==` to compare; put `;` or a new line between statements"
-    if "TIMES" in accepted and (found[:1].isalnum() or found == "(") and first != "solve":
+    if "TIMES" in accepted and (found[:1].isalnum() or found == "(") and first not in ("solve", "estimate"):
         return "write `*` to multiply; put `;` or a new line between statements"
     if first == "data" and "from" in before.split():
         return 'quote a name that holds other characters: `from "J-D"`'

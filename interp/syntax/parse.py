@@ -118,8 +118,8 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
                 raise fault("a range has two dots", label.span, f"write `{ends[1]}..{ends[2]}`; it includes both ends")
         return labels
 
-    def range(self, meta: Any, first: tree.Text, last: tree.Text) -> tree.LabelRange:
-        return tree.LabelRange(self._at(meta), first, last)
+    def range(self, meta: Any, first: tree.Text, last: tree.Text, step: tree.Text | None) -> tree.LabelRange:
+        return tree.LabelRange(self._at(meta), first, last, step)
 
     def label(self, meta: Any, token: lark.Token) -> tree.Text:
         return tree.Text(self._at(meta), _unquoted(token))
@@ -130,8 +130,12 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
         source, variable = (first.value, second.value) if second else (None, first.value)
         return tree.Origin(self._at(meta), source, variable)
 
-    def read_data(self, meta: Any, name: tree.Name, origin: tree.Origin | None) -> tree.ReadData:
-        return tree.ReadData(self._at(meta), (origin,) if origin else (), name=name)
+    def read_data(self, meta: Any, name: tree.Name, origin: tree.Origin | None, slices: Any) -> tree.ReadData:
+        origins = (dataclasses.replace(origin, slices=slices or ()),) if origin else ()
+        return tree.ReadData(self._at(meta), origins, name=name)
+
+    def slices(self, meta: Any, *pairs: tuple[tree.Text, tree.Text]) -> tuple:
+        return tuple((dimension.value, label.value) for dimension, label in pairs)
 
     def stack_data(self, meta: Any, name: tree.Name, *labels: tree.Text) -> tree.ReadData:
         origins = []
@@ -148,6 +152,16 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
         return tree.Define(self._at(meta), value, start, name=name)
 
     solve = define
+
+    def estimate(self, meta: Any, *parts: Any) -> list[tree.Estimate]:
+        *sought, objective = parts
+        return [tree.Estimate(self._at(meta), objective, start, bounds, name=name) for name, start, bounds in sought]
+
+    def sought(self, meta: Any, name: tree.Name, start: Any, lower: Any, _: Any, upper: Any) -> tuple:
+        return name, start, (lower, upper) if lower else ()
+
+    def require(self, meta: Any, condition: Any) -> tree.Require:
+        return tree.Require(self._at(meta), condition, name=tree.Name(self._at(meta), "require"))
 
     def distribute(self, meta: Any, name: tree.Name, distribution: Any) -> tree.Distribute:
         return tree.Distribute(self._at(meta), distribution, name=name)
@@ -201,7 +215,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
     def pick(self, meta: Any, name: tree.Name, value: tree.Node) -> tuple:
         return name, value
 
-    keyword = pick
+    keyword = slice = pick
 
     def call(self, meta: Any, function: tree.Name, *arguments: Any) -> tree.Call:
         plain = tuple(each for each in arguments if not isinstance(each, tuple))

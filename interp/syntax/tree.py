@@ -56,14 +56,16 @@ class Values(Node):
 class LabelRange(Node):
     first: Text
     last: Text
+    step: Text | None = None
 
 
 @dataclass(frozen=True)
 class Origin(Node):
-    """`ECS` or `obs.tas`, after `from`."""
+    """`ECS`, `obs.tas` or `tas[region=world]`, after `from`."""
 
     source: str | None
     variable: str
+    slices: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,18 @@ class Define(Statement):
 
 
 @dataclass(frozen=True)
+class Estimate(Define):
+    """One name of `estimate a, b minimizing value`."""
+
+    bounds: tuple[Expression, ...] = ()
+
+
+@dataclass(frozen=True)
+class Require(Statement):
+    condition: Expression
+
+
+@dataclass(frozen=True)
 class Distribute(Statement):
     distribution: Expression
 
@@ -180,9 +194,11 @@ def children(node: Node) -> tuple[Node, ...]:
             return inner
         case Call():
             return (*node.arguments, *(value for _, value in node.keywords))
-        case Define(start=start) if start is not None:
-            return (node.name, node.value, start)
-        case Define(value=value) | GiveData(value=value) | Analog(value=value):
+        case Define():
+            return (node.name, node.value, *filter(None, [node.start]), *getattr(node, "bounds", ()))
+        case Require():
+            return (node.name, node.condition)
+        case GiveData(value=value) | Analog(value=value):
             return (node.name, value)
         case Distribute(distribution=value) | Assess(distribution=value) | Keep(condition=value):
             return (node.name, value)

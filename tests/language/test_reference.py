@@ -8,7 +8,7 @@ import pytest
 
 import interp
 from interp.model.distributions import FAMILIES
-from interp.model.functions import ENSEMBLE, FUNCTIONS, OPERATORS, REDUCTIONS
+from interp.model.functions import ENSEMBLE, FUNCTIONS, OPERATORS, REDUCTIONS, TRANSFORMS
 from interp.model.indices import LONGEST_LISTED_RANGE
 from interp.syntax.files import DEEPEST_INCLUDE, LARGEST_FILE
 from interp.syntax.parse import DEEPEST_EXPRESSION, parse
@@ -48,7 +48,7 @@ def test_page_gives_the_arguments_of_a_distribution(family):
 
 
 def test_page_lists_every_function_and_no_other():
-    assert calls("Expressions").keys() == {*FUNCTIONS, *REDUCTIONS, "present", "pdf"}
+    assert calls("Expressions").keys() == {*FUNCTIONS, *REDUCTIONS, *TRANSFORMS, "present", "pdf"}
 
 
 def test_page_lists_every_operator():

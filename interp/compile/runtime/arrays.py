@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 
@@ -15,10 +16,15 @@ def filled(x: Array) -> Array:
     return jnp.where(jnp.isnan(x), jnp.where(jnp.isfinite(stand_in), stand_in, 1.0), x)
 
 
-def included(x: Array, where: Any, weights: Any = 1.0) -> tuple[Array, Array, Array]:
-    """The values, the condition and the weights in one shape, with zeros for the entries left out."""
-    x, where, weights = jnp.broadcast_arrays(x, where, weights)
-    return jnp.where(where, x, 0.0), where, jnp.where(where, weights, 0.0)
+def included(x: Array, axis: Any, where: Any, weights: Any = 1.0) -> tuple[Array, Array, Array]:
+    """The values, the condition and the weights, with zeros for the entries left out.
+
+    The last two have the length of each reduced axis, but are not spread over the others, which would be slow.
+    """
+    shape = jnp.broadcast_shapes(jnp.shape(x), jnp.shape(where), jnp.shape(weights))
+    reduced = [size if place - len(shape) in np.ravel(axis) else 1 for place, size in enumerate(shape)]
+    x, where = x if where is True else jnp.where(where, x, 0.0), where & jnp.ones(reduced, bool)
+    return jnp.broadcast_to(x, shape), where, jnp.where(where, weights, 0.0)
 
 
 def shares(weights: Array, axis: Any) -> Array:
@@ -29,26 +35,26 @@ def shares(weights: Array, axis: Any) -> Array:
 
 
 def tally(x: Array, axis: Any, where: Any = True) -> Array:
-    return jnp.sum(included(x, where)[0], axis)
+    return jnp.sum(included(x, axis, where)[0], axis)
 
 
 def total(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
-    x, where, weights = included(x, where, weights)
+    x, where, weights = included(x, axis, where, weights)
     return jnp.where(jnp.any(where, axis), jnp.sum(weights * x, axis), jnp.nan)
 
 
 def average(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
-    x, where, weights = included(x, where, weights)
+    x, where, weights = included(x, axis, where, weights)
     return jnp.sum(shares(weights, axis) * x, axis)
 
 
 def product(x: Array, axis: Any, where: Any = True) -> Array:
-    x, where, _ = included(x, where)
+    x, where, _ = included(x, axis, where)
     return jnp.where(jnp.any(where, axis), jnp.prod(jnp.where(where, x, 1.0), axis), jnp.nan)
 
 
 def largest(x: Array, axis: Any, where: Any = True) -> Array:
-    x, where, _ = included(x, where)
+    x, where, _ = included(x, axis, where)
     return jnp.where(jnp.any(where, axis), jnp.max(jnp.where(where, x, -jnp.inf), axis), jnp.nan)
 
 
@@ -60,11 +66,22 @@ def centred(x: Array, axis: Any, where: Any, weights: Any) -> Array:
     return x - jnp.expand_dims(average(x, axis, where, weights), axis)
 
 
-def variance(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
+def covariance(x: Array, y: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
     """With equal weights, the divisor is n - 1."""
-    concentration = jnp.sum(shares(included(x, where, weights)[2], axis) ** 2, axis)
-    scatter = average(centred(x, axis, where, weights) ** 2, axis, where, weights)
-    return scatter / (1 - concentration)
+    ones = included(jnp.broadcast_arrays(x, y)[0], axis, True)[2]
+    products = centred(x * ones, axis, where, weights) * centred(y * ones, axis, where, weights)
+    concentration = jnp.sum(shares(included(products, axis, where, weights)[2], axis) ** 2, axis)
+    return average(products, axis, where, weights) / (1 - concentration)
+
+
+def correlation(x: Array, y: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
+    ones = included(jnp.broadcast_arrays(x, y)[0], axis, True)[2]
+    spreads = deviation(x * ones, axis, where, weights) * deviation(y * ones, axis, where, weights)
+    return covariance(x, y, axis, where, weights) / spreads
+
+
+def variance(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
+    return covariance(x, x, axis, where, weights)
 
 
 def deviation(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
@@ -77,6 +94,17 @@ def trend(x: Array, time: Array, axis: Any, where: Any = True, weights: Any = 1.
     return average(time * x, axis, where, weights) / average(time**2, axis, where, weights)
 
 
+def earliest(holds: Array, time: Array, axis: Any, where: Any = True) -> Array:
+    """The least time at which a condition holds; infinite if it never does."""
+    return smallest(jnp.where(jnp.isnan(holds), jnp.nan, jnp.where(holds != 0, time, jnp.inf)), axis, where)
+
+
+def log_determinant(x: Array, axis: Any) -> Array:
+    """NaN unless the determinant is positive."""
+    sign, value = jnp.linalg.slogdet(jnp.moveaxis(x, axis, (-2, -1)))
+    return jnp.where(sign > 0, value, jnp.nan)
+
+
 def along_last(x: Array, axis: Any) -> Array:
     """The axes to reduce, merged into one at the end."""
     axes = axis if isinstance(axis, tuple) else (axis,)
@@ -86,7 +114,8 @@ def along_last(x: Array, axis: Any) -> Array:
 
 def quantile(x: Array, q: float, axis: Any, where: Any = True, weights: Any = None) -> Array:
     """NumPy's default quantile; with weights, each distinct value stands at the middle of its share."""
-    x, _, w = (along_last(each, axis) for each in included(x, where, 1.0 if weights is None else weights))
+    given = included(x, axis, where, 1.0 if weights is None else weights)
+    x, _, w = (along_last(each, axis) for each in jnp.broadcast_arrays(*given))
     w = shares(w, -1)
     spoilt = jnp.any(jnp.isnan(x) | jnp.isnan(w), -1)
     order = jnp.argsort(jnp.where(w > 0, x, jnp.nan), axis=-1)
@@ -110,7 +139,7 @@ def quantile(x: Array, q: float, axis: Any, where: Any = True, weights: Any = No
 
 def ensemble_pick(x: Array, u: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
     """The value of the model that the uniform number `u` picks; where that one is left out, of another by weight."""
-    x, where, weights = (along_last(each, axis) for each in jnp.broadcast_arrays(x, where, weights))
+    x, where, weights, u = (along_last(each, axis) for each in jnp.broadcast_arrays(x, where, weights, u))
 
     def pick(weights: Array, u: Array) -> tuple[Array, Array]:
         share = shares(weights, -1)
@@ -118,21 +147,13 @@ def ensemble_pick(x: Array, u: Array, axis: Any, where: Any = True, weights: Any
         chosen = jnp.argmax(upto > u * upto[..., -1:], axis=-1, keepdims=True)
         return chosen, (jnp.take_along_axis(upto, chosen, -1) - u) / jnp.take_along_axis(share, chosen, -1)
 
-    first, spare = pick(weights, u)
+    first, spare = pick(weights, u[..., :1])
     second, left = pick(jnp.where(where, weights, 0.0), jnp.clip(spare, 0, 1 - 1e-12))
     chosen = jnp.where(jnp.take_along_axis(where, first, -1), first, second)
     return jnp.where(jnp.isnan(left) | jnp.isnan(spare), jnp.nan, jnp.take_along_axis(x, chosen, -1))[..., 0]
 
 
-def fixed_point(update: Callable[[Array], Array], value: Array) -> Array:
-    """Plain iteration to a relative change of 1e-10."""
-    value = jnp.asarray(value)
-    for _ in range(10_000):
-        value, before = update(value), value
-        if not jnp.all(jnp.isfinite(value)):
-            raise ArithmeticError("it met a value that is absent, infinite or not a number")
-        if jnp.max(jnp.abs(value - before)) <= 1e-10 * jnp.max(jnp.abs(value)):
-            return value
-    if jnp.max(jnp.abs(value - before)) <= 1e-10 and jnp.max(jnp.abs(value)) <= 1e-10:
-        return value
-    raise ArithmeticError("it still changes after 10,000 steps")
+def in_blocks(reduction: Callable[[slice], Array], sizes: list[int], axis: int) -> Array:
+    """A reduction over an array of these sizes, for a slice of the first axis at a time."""
+    step = max(2**17 // max(int(np.prod(sizes[1:])), 1), 1)
+    return jnp.concatenate([reduction(slice(at, at + step)) for at in range(0, max(sizes[0], 1), step)], axis)

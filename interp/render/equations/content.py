@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from interp.model.indices import Index
+from interp.model.indices import Index, stepped_labels
 from interp.render.equations import formula as f
 from interp.render.equations.formula import Atom, Fenced, Formula, row
 from interp.render.equations.symbols import label, letter
@@ -37,7 +37,7 @@ class Entry:
 
 def lines(written: Written) -> list[Line]:
     """In the author's order, with what is not part of the model itself at the end."""
-    ordered = sorted(written.statements, key=lambda each: isinstance(each, tree.Keep | tree.Analog))
+    ordered = sorted(written.statements, key=lambda each: isinstance(each, tree.Keep | tree.Require | tree.Analog))
     found = (line_of(statement, written) for statement in ordered)
     return list(filter(None, found))
 
@@ -46,6 +46,12 @@ def line_of(statement: tree.Statement, written: Written) -> Line | None:
     of = written.notation.of
     left = of(statement.name)
     match statement:
+        case tree.Estimate(value=value, bounds=bounds):
+            within = row(MEMBER_OF, Fenced(f.listed(map(of, bounds)), "[]")) if bounds else None
+            least = f.Scripted(Atom("word", "argmin"), left)
+            return Line(left, f.EQUALS, row(least, Fenced(of(value))), within and row(left, within))
+        case tree.Require():
+            return Line(label("required"), Atom("sign", ":"), of(statement.condition))
         case tree.Define(value=value, start=start):
             remark = row(label("iterated from"), f.SPACE, of(start)) if start else None
             return Line(left, f.EQUALS, of(value), remark)
@@ -78,10 +84,15 @@ def entries(written: Written) -> list[Entry]:
 def _given(quantity: Quantity, written: Written) -> Formula | str:
     match quantity.data or quantity.relation:
         case tree.ReadData():
-            origins = (".".join(filter(None, [x.source, x.variable])) for x in quantity.variable.origins)
+            origins = (
+                ".".join(filter(None, [x.source, x.variable])) + "".join(f" at {d} {at}" for d, at in x.slices)
+                for x in quantity.variable.origins
+            )
             return "from " + ", ".join(origins)
         case tree.Distribute(distribution=distribution):
             return written.notation.of(distribution)
+        case tree.Estimate():
+            return "estimated"
         case tree.Define(value=value) | tree.GiveData(value=value) as statement:
             formula = written.notation.of(value)
             return formula if f.length(formula) <= LONGEST_DEFINITION or not written.read_by(statement) else ""
@@ -89,8 +100,12 @@ def _given(quantity: Quantity, written: Written) -> Formula | str:
 
 
 def labels_of(index: Index) -> str:
-    texts = (x.value if isinstance(x, tree.Text) else f"{x.first.value}, …, {x.last.value}" for x in index.listed)
-    return ", ".join(texts)
+    def text(item: tree.Text | tree.LabelRange) -> str:
+        if isinstance(item, tree.Text):
+            return item.value
+        return ", ".join([*(stepped_labels(item)[:-1][:2] if item.step else [item.first.value]), "…", item.last.value])
+
+    return ", ".join(map(text, index.listed))
 
 
 def _meaning(index: Index) -> str:

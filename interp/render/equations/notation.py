@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from interp.model import names
 from interp.model.distributions import FAMILIES
-from interp.model.functions import COMPARISON, OPERATORS, REDUCTIONS
-from interp.model.indices import Indices
+from interp.model.functions import COMPARISON, OPERATORS, REDUCTIONS, TRANSFORMS
+from interp.model.indices import DRAWS, Indices
 from interp.model.two_quantiles import QUANTILE_KEYWORD
 from interp.render.equations import formula as f
 from interp.render.equations.formula import Atom, Cases, Fenced, Formula, Fraction, Root, Row, Scripted, listed, row
@@ -77,6 +77,8 @@ class Notation:
                 return _operation(node.operator, *map(self._term, node.operands))
         name = node.function.spelling
         keywords = {names.canonical(word.spelling): value for word, value in node.keywords}
+        if name in TRANSFORMS or (name in REDUCTIONS and REDUCTIONS[name].paired):
+            return self._over_indices(name, node.arguments, keywords)
         if name in REDUCTIONS:
             return self._reduction(name, node.arguments, keywords)
         if name in ("N", "Normal", "MvNormal") and not any(map(QUANTILE_KEYWORD.fullmatch, keywords)):
@@ -128,6 +130,13 @@ class Notation:
             case sd:
                 variance = _power(self._term(sd), number(2)).formula
         return self._applied(NORMAL, [mean, variance], given)
+
+    def _over_indices(
+        self, name: str, arguments: tuple[tree.Expression, ...], keywords: dict[str, tree.Expression]
+    ) -> Term:
+        over = [each for each in arguments[1:] if each.span.text in (*self._indices, DRAWS)]
+        operands = [self.of(each) for each in arguments if each not in over]
+        return self._applied(Scripted(Atom("word", name), listed(map(self.of, over))), operands, keywords)
 
     def _reduction(
         self, name: str, arguments: tuple[tree.Expression, ...], keywords: dict[str, tree.Expression]

@@ -54,7 +54,7 @@ class Written:
             for _, each in reversed(placed)
             if isinstance(each, tree.DeclareIndex) and each.description
         }
-        kinds = _DATA | _RELATION | tree.Assess | tree.Keep | tree.Target | tree.Analog
+        kinds = _DATA | _RELATION | tree.Assess | tree.Keep | tree.Require | tree.Target | tree.Analog
         self.statements: list[tree.Statement] = standing(
             [each for each in placed if isinstance(each[1], kinds)], self._scope.identity, Problems()
         )
