@@ -1,0 +1,116 @@
+"""The long pass: runs are read a batch at a time and put in the result, so that memory does not grow."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from interp.data.labels import likeness
+from interp.errors import InterpError
+from interp.gathering.agreement import Quantity
+from interp.gathering.describe import place_of
+from interp.gathering.fixed_fields import FixedField
+from interp.gathering.header import Header
+from interp.gathering.reduce import Job, Sums, run_means, sum_file
+from interp.gathering.refusals import Findings, Refusal
+from interp.gathering.request import Request
+from interp.gathering.runs import Key, Runs
+from interp.gathering.store import Frame, InFile, InMemory
+from interp.gathering.tasks import Tasks
+from interp.gathering.weights import Source, weights_of
+
+_BATCH_VALUES = 2**22
+_BATCH_RUNS = 200
+
+
+def check_grids(
+    headers: list[Header], fixed: list[FixedField], request: Request, tasks: Tasks, findings: Findings
+) -> dict[Header, tuple[Source, str]]:
+    """For each file whose grid will serve: where its weights come from, and that in words."""
+    sharing, call = defaultdict(list), uuid.uuid4().hex
+    for header in headers:
+        sharing[likeness(header.identity.model), header.layout.name, header.layout.space, header.grid].append(header)
+    sources = []
+    for (model, name, _, grid), (first, *_) in sharing.items():
+        own = tuple(field for field in fixed if not field.model or likeness(field.model) == model)
+        sources.append(Source(first.file.path, name, grid, own, request.regions, request.grid, request.surface, call))
+    usable = {}
+    for source, own_headers, found in zip(
+        sources, sharing.values(), tasks.map("weighing cells", _method, sources), strict=True
+    ):
+        if isinstance(found, InterpError):
+            findings.refusals += [Refusal.of(header.file, found) for header in own_headers]
+        else:
+            usable |= dict.fromkeys(own_headers, (source, found))
+    return usable
+
+
+def _method(source: Source) -> str | InterpError:
+    try:
+        return weights_of(source).method
+    except InterpError as error:
+        return error
+
+
+def fill(
+    store: InFile | InMemory,
+    frame: Frame,
+    runs: Runs,
+    years: np.ndarray,
+    sources: dict[Header, tuple[Source, str]],
+    quantities: dict[str, Quantity],
+    request: Request,
+    tasks: Tasks,
+    findings: Findings,
+) -> Runs:
+    """Returns the runs that have values, with the files that gave them."""
+    filled, holed, blank, copies, done = Runs(), [], [], defaultdict(list), 0
+    places = math.prod(frame.coords.sizes.get(dim, 1) for dim in ("season", "region", "lat", "lon"))
+    for batch in _batches(runs, places):
+        pieces = {piece: key.variable for key in batch for piece in runs[key]}
+        jobs = [Job(x, sources[x.header][0], quantities[name].units) for x, name in pieces.items()]
+        part = done / len(runs), (done := done + len(batch)) / len(runs)
+        sums = dict(zip(pieces, tasks.map("averaging", sum_file, jobs, request, part=part), strict=True))
+        findings.refusals += [each for each in sums.values() if isinstance(each, Refusal)]
+        findings.stop_at_faults()
+        for key in batch:
+            if not (parts := {x: found for x in runs[key] if isinstance(found := sums[x], Sums)}):
+                continue
+            means, has_holes = run_means(runs[key], list(parts.values()), years, request)
+            holed += [key] * has_holes
+            if np.isnan(means).all():
+                blank.append(key)
+                continue
+            store.put(key.variable, place_of(key, frame), means.reshape(frame.shape[frame.run_dims :]))
+            filled[key] = list(parts)
+            if np.nanmin(means) != np.nanmax(means):
+                copies[key.variable, key.experiment, hashlib.sha256(means.tobytes()).digest()].append(key)
+        del sums
+    reason = f"a step has values over less than {request.coverage:.0%} of the run's fullest area"
+    if not filled:
+        fix = "choose another level or region, or lower --coverage"
+        findings.refusals += [Refusal(str(key), "every mean is absent, for missing values", fix) for key in blank]
+        findings.stop_at_faults(is_anything_left=False)
+    findings.warn(f"some means are absent, as {reason} (see --coverage)", holed)
+    findings.warn("every mean is absent, for missing values", blank)
+    findings.warn(
+        "one run under two names, to judge by the values", (" = ".join(map(str, x)) for x in copies.values() if x[1:])
+    )
+    return filled
+
+
+def _batches(runs: Runs, places: int) -> Iterator[list[Key]]:
+    """The scenarios of a member stay together, so that its historical files are read once."""
+    batch, size = list[Key](), 0
+    for key in sorted(runs):
+        if batch and key[:3] != batch[-1][:3] and (size > _BATCH_VALUES or len(batch) >= _BATCH_RUNS):
+            yield batch
+            batch, size = [], 0
+        batch.append(key)
+        size += places * sum(int(np.ptp(piece.header.timeline.months)) // 12 + 2 for piece in runs[key])
+    yield batch

@@ -1,0 +1,132 @@
+"""`interp.gather`: the steps from an archive to one array, in order. All that can be checked early is."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import xarray as xr
+
+from interp.data.labels import likeness
+from interp.errors import InterpWarning, fault, suggest
+from interp.gathering.agreement import agree
+from interp.gathering.describe import make_frame, provenance
+from interp.gathering.filling import check_grids, fill
+from interp.gathering.finding import File, find_files, fixed_fields_beside
+from interp.gathering.fixed_fields import FixedField
+from interp.gathering.header import Header, Unused, read_header
+from interp.gathering.overlaps import without_overlaps
+from interp.gathering.periods import with_whole_periods
+from interp.gathering.reading import opened
+from interp.gathering.refusals import Findings, Refusal
+from interp.gathering.request import Request, Texts, Years, as_tuple, make_request
+from interp.gathering.runs import join_experiments, sort_into_runs
+from interp.gathering.store import InMemory, check_out, writing
+from interp.gathering.tasks import Tasks, scheduled, worthwhile_workers
+from interp.progress import progress_bar
+
+MOST_IN_A_RUN = 100_000_000
+MOST_IN_MEMORY = 200_000_000
+
+
+def gather(
+    files: str | os.PathLike | Iterable[str | os.PathLike],
+    out: str | os.PathLike | None = None,
+    *,
+    variable: Texts = (),
+    select: Mapping[str, Texts] | None = None,
+    exclude: Texts = (),
+    prefer: Texts = (),
+    pattern: Texts = (),
+    season: Texts = (),
+    years: Years | None = None,
+    average: bool = False,
+    baseline: Years | None = None,
+    region: Texts = (),
+    surface: str | None = None,
+    level: str | float | None = None,
+    grid: float | None = None,
+    units: str | None = None,
+    overlap: str | None = None,
+    stamps: str | None = None,
+    missing: float | Iterable[float] = (),
+    coverage: float = 0.8,
+    skip_bad: bool = False,
+    workers: int | None = 1,
+    progress: bool = True,
+) -> xr.Dataset:
+    """Raw CMIP files, folders or wildcards as means by model, member and year, ready to fit.
+
+    The keywords are the options of `interp gather`. With `out`, the result is written there run by run, and
+    fields stay in that file until they are used. `workers=None` uses several processes for a large archive; like any use of
+    `multiprocessing`, that needs `if __name__ == "__main__":` in a script.
+    """
+    request = make_request(
+        variable=variable, select=select, prefer=prefer, pattern=pattern, season=season, years=years, average=average,
+        baseline=baseline, region=region, surface=surface, level=level, grid=grid, units=units, overlap=overlap,
+        stamps=stamps, missing=missing, coverage=coverage, skip_bad=skip_bad,
+    )  # fmt: skip
+    if workers is not None and workers < 1:
+        raise fault(f"the work needs at least 1 worker, not {workers}")
+    if out is not None:
+        check_out(out)
+    found = find_files(as_tuple(files), as_tuple(exclude))
+    workers = workers or worthwhile_workers([file.path for file in found])
+    with progress_bar(progress) as show, scheduled(workers, show) as tasks:
+        dataset = _gather(found, out, request, tasks)
+    for message in dataset.attrs.get("warnings", "").splitlines():
+        warnings.warn(message, InterpWarning, stacklevel=2)
+    return dataset
+
+
+def _gather(files: list[File], out: str | os.PathLike | None, request: Request, tasks: Tasks) -> xr.Dataset:
+    findings = Findings(request.skip_bad)
+    headers, fixed = _survey(files, request, tasks, findings)
+    quantities, headers = agree(headers, request, findings)
+    by_run = sort_into_runs(headers, request, findings)
+    sources = check_grids([x for own in by_run.values() for x in own], fixed, request, tasks, findings)
+    if request.skip_bad:
+        by_run = {key: kept for key, own in by_run.items() if (kept := [x for x in own if x in sources])}
+    runs = without_overlaps(by_run, request, tasks, findings)
+    findings.stop_at_faults(is_anything_left=bool(sources))
+    runs, years = with_whole_periods(join_experiments(runs, request, findings), request, findings)
+    findings.stop_at_faults(is_anything_left=bool(runs))
+    if not runs:
+        raise fault("no file is left to gather", fix="\n".join(findings.notes))
+
+    frame = make_frame(runs, years, quantities, request)
+    each = math.prod(frame.shape[frame.run_dims :]) * (len(years) if request.average else 1)
+    if each > MOST_IN_A_RUN:
+        raise fault(f"each run would have {each:,} values", fix="ask for a coarser --grid, or fewer --years or seasons")
+    if out is None and (size := math.prod(frame.shape) * len(frame.variables)) > MOST_IN_MEMORY:
+        raise fault(f"the result would have {size:,} values", fix="give `out`, so that they go to a file")
+    with contextlib.nullcontext(InMemory(frame)) if out is None else writing(out, frame) as store:
+        runs = fill(store, frame, runs, years, sources, quantities, request, tasks, findings)
+        areas = (sources[piece.header][1] for pieces in runs.values() for piece in pieces)
+        store.describe(provenance(runs, areas, request, findings))
+    if isinstance(store, InMemory):
+        return store.dataset
+    with opened(Path(out or "").expanduser()) as dataset:
+        return dataset if request.grid else dataset.load()
+
+
+def _survey(
+    files: list[File], request: Request, tasks: Tasks, findings: Findings
+) -> tuple[list[Header], list[FixedField]]:
+    beside = fixed_fields_beside(files)
+    found = tasks.map("reading headers", read_header, files + beside, request)
+    fixed, found = [x for x in found if isinstance(x, FixedField)], found[: len(files)]
+    headers, unused = [x for x in found if isinstance(x, Header)], [x for x in found if isinstance(x, Unused)]
+    findings.refusals += [x for x in found if isinstance(x, Refusal)]
+    for why in ("gathered before", "fixed in time"):
+        findings.note(f"passed over, as {why}", (x.file for x in unused if x.why == why))
+    seen = [vars(x.identity) for x in headers] + [x.facets for x in unused]
+    for facet, labels in request.select.items() if not findings.refusals or request.skip_bad else ():
+        known = sorted({each[facet] for each in seen if each.get(facet)})
+        for label in (label for label in labels if likeness(label) not in map(likeness, known)):
+            findings.conflict(f"no file has the {facet} `{label}`", suggest(label, known, "there are"))
+    return headers, fixed

@@ -1,0 +1,114 @@
+"""The result, filled run by run: in memory, or in a file that appears once it is whole."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from interp.errors import InterpError, fault
+from interp.gathering.reading import LIBRARY, opened
+from interp.output import check_writable, replacing
+
+MARK = "gathered_by"
+_CHUNK_VALUES = 2**18
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The result without its values."""
+
+    coords: xr.Dataset
+    dims: tuple[str, ...]
+    run_dims: int
+    """How many of `dims`, from the first, tell runs apart."""
+    variables: dict[str, dict[str, str]]
+    dtype: str
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.coords.sizes[dim] for dim in self.dims)
+
+
+def is_gathered(dataset: xr.Dataset) -> bool:
+    return MARK in dataset.attrs
+
+
+def check_out(path: str | os.PathLike) -> None:
+    target = check_writable(path)
+    if target.suffix.lower() not in (".nc", ".nc4"):
+        raise fault(f"gather writes netCDF, which {path} does not look like", fix="end the name in .nc")
+    if target.exists() and target.stat().st_size and not _may_replace(target):
+        raise fault(f"{path} exists, and was not written by gather", fix="choose another name, or remove it")
+
+
+def _may_replace(path: Path) -> bool:
+    try:
+        with opened(path) as dataset:
+            # Tools that derive a file from ours copy the mark, but add to the history.
+            return is_gathered(dataset) and "\n" not in str(dataset.attrs.get("history", "\n"))
+    except InterpError:
+        return False
+
+
+class InMemory:
+    def __init__(self, frame: Frame) -> None:
+        arrays = {x: (frame.dims, np.full(frame.shape, np.nan, frame.dtype), own) for x, own in frame.variables.items()}
+        self.dataset = frame.coords.assign(arrays)
+
+    def put(self, name: str, at: tuple[int, ...], values: np.ndarray) -> None:
+        self.dataset[name].values[at] = values
+
+    def describe(self, attributes: dict[str, str]) -> None:
+        self.dataset.attrs.update(attributes)
+
+
+class InFile:
+    def __init__(self, file: Any) -> None:
+        self.file = file
+
+    def put(self, name: str, at: tuple[int, ...], values: np.ndarray) -> None:
+        with LIBRARY:
+            self.file[name][at] = values
+
+    def describe(self, attributes: dict[str, str]) -> None:
+        with LIBRARY:
+            self.file.setncatts(attributes)
+
+
+@contextmanager
+def writing(path: str | os.PathLike, frame: Frame) -> Iterator[InFile]:
+    import netCDF4
+
+    with replacing(path) as temporary:
+        with LIBRARY:
+            frame.coords.to_netcdf(temporary, encoding={x: {"_FillValue": None} for x in frame.coords.variables})
+            file = netCDF4.Dataset(temporary, "a")
+        try:
+            with LIBRARY:
+                for name, attributes in frame.variables.items():
+                    chunks = [1] * frame.run_dims + _chunks(frame.shape[frame.run_dims :])
+                    storage = {"chunksizes": chunks, "zlib": True, "complevel": 1} if "lat" in frame.dims else {}
+                    variable = file.createVariable(name, frame.dtype, frame.dims, fill_value=np.nan, **storage)
+                    variable.setncatts(attributes)
+                    if storage:
+                        variable.set_var_chunk_cache(size=4 * _CHUNK_VALUES)
+            yield InFile(file)
+        finally:
+            with LIBRARY:
+                file.close()
+        check_out(path)
+
+
+def _chunks(shape: Iterable[int]) -> list[int]:
+    chunks, room = list[int](), _CHUNK_VALUES
+    for size in reversed(list(shape)):
+        chunks.insert(0, max(1, min(size, room)))
+        room //= size
+    return chunks

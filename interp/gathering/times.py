@@ -1,0 +1,172 @@
+"""Which month, day or hour each step of a file stands for, on any calendar."""
+
+from __future__ import annotations
+
+import functools
+import re
+import warnings
+from dataclasses import dataclass
+
+import cftime
+import numpy as np
+import xarray as xr
+
+from interp.errors import fault
+
+_SLOTS = 31 * 24
+_MINUTE = 1 / 1440
+_DAYS = {"1hr": 1 / 24, "3hr": 1 / 8, "6hr": 1 / 4, "12hr": 1 / 2, "day": 1, "mon": 30, "yr": 365}
+_CALENDARS = {"no_leap": "noleap", "365": "noleap", "360": "360_day"}
+_MOST_DAYS = 366 * 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    frequency: str
+    calendar: str
+    keys: np.ndarray
+    """For each step, the hour at which it starts if all months had 31 days: the same number on every calendar."""
+
+    def __getitem__(self, steps: np.ndarray) -> Timeline:
+        return Timeline(self.frequency, self.calendar, self.keys[steps])
+
+    @property
+    def months(self) -> np.ndarray:
+        """Counted from January of year 0."""
+        return self.keys // _SLOTS
+
+    def lengths(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of each step, in days and in months."""
+        if self.frequency == "yr":
+            return np.full(self.keys.size, 365.0), np.full(self.keys.size, 12.0)
+        months, places = np.unique(self.months, return_inverse=True)
+        whole = (_starts(self.calendar, months + 1) - _starts(self.calendar, months))[places]
+        days = whole if self.frequency == "mon" else np.full(whole.size, _DAYS[self.frequency])
+        return days.astype(float), days / whole
+
+    def date(self, key: int) -> str:
+        month, hour = divmod(int(key), _SLOTS)
+        text = f"{month // 12:04}-{month % 12 + 1:02}-{hour // 24 + 1:02} {hour % 24:02}h"
+        return text[: {"yr": -10, "mon": -7, "day": -4}.get(self.frequency)]
+
+    def extent(self, keys: np.ndarray) -> str:
+        return " to ".join(dict.fromkeys([self.date(keys.min()), self.date(keys.max())]))
+
+
+def time_axis(array: xr.DataArray) -> xr.DataArray | None:
+    axes = [x for x in array.coords.values() if " since " in str(x.attrs.get("units", "")) and x.ndim <= 1]
+    return max(axes, key=lambda axis: (axis.name in array.dims, axis.ndim, axis.name == "time"), default=None)
+
+
+def read_timeline(dataset: xr.Dataset, time: xr.DataArray, name: str, stamps: str | None) -> Timeline:
+    if "climatology" in time.attrs:
+        raise fault("this is a climatology, which has no years")
+    calendar = str(time.attrs.get("calendar", "standard")).strip().lower()
+    calendar = _CALENDARS.get(calendar, calendar)
+    days = _days(np.ravel(time.values), time.attrs["units"], calendar)
+    bounds = _bounds(dataset, time, calendar, days)
+    frequency = _frequency(days, bounds, str(dataset.attrs.get("frequency", "")))
+    if bounds is not None:
+        days = bounds.mean(axis=1)
+    timeline = _timeline(days + _MINUTE, frequency, calendar)
+    if bounds is None and _stamped_at_end(timeline, days, name, stamps):
+        return _timeline(days - _MINUTE, frequency, calendar)
+    return timeline
+
+
+def _days(values: np.ndarray, units: str, calendar: str) -> np.ndarray:
+    """As ordinals of the calendar, with fractions."""
+    if not values.size:
+        raise fault("there are no time steps", fix="download it again")
+    unit, _, origin = units.partition(" since ")
+    months = {"month": 1, "year": 12}.get(unit.strip().lower().removesuffix("s"))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            zero, one = cftime.num2date(
+                [0, 1], f"days since {origin}" if months else units, calendar, True, False, True
+            )
+    except (ValueError, TypeError, OverflowError):
+        raise fault(f"times in `{units}` on the calendar `{calendar}` are not dates") from None
+    values = values.astype(float)
+    if not np.all(np.abs(values) * (30 * months if months else (one - zero).total_seconds() / 86400) < _MOST_DAYS):
+        raise fault("some times are missing or impossible", fix="download it again")
+    if not months:
+        return zero.toordinal(fractional=True) + 0.5 + values * ((one - zero).total_seconds() / 86400)
+    # Such units count calendar months or years: any day well inside the one that is meant will do.
+    return _starts(calendar, zero.year * 12 + zero.month - 1 + np.floor(values * months + 1e-3).astype(int)) + 14.0
+
+
+def _bounds(dataset: xr.Dataset, time: xr.DataArray, calendar: str, days: np.ndarray) -> np.ndarray | None:
+    """None too where they have no length, or have come adrift from the stamps."""
+    names = (str(time.attrs.get("bounds")), f"{time.name}_bnds", f"{time.name}_bounds")
+    bounds = next((dataset[name] for name in names if name in dataset.variables), None)
+    if bounds is None or bounds.size != 2 * days.size or not np.all(np.abs(bounds.values) < 1e19):
+        return None
+    units = str(bounds.attrs.get("units", ""))
+    pairs = bounds.transpose(*time.dims, ...).values.reshape(-1, 2)
+    edges = np.sort(_days(pairs, units if " since " in units else time.attrs["units"], calendar))
+    return (
+        edges if np.all((edges[:, 0] < edges[:, 1]) & (edges[:, 0] - 1 <= days) & (days <= edges[:, 1] + 1)) else None
+    )
+
+
+def _frequency(days: np.ndarray, bounds: np.ndarray | None, stated: str) -> str:
+    """Tools that average or thin a file leave its `frequency` as it was, and some models write wrong bounds."""
+    stated = stated.removesuffix("Pt")
+    gaps = np.diff(np.unique(days))
+    width = None if bounds is None else float(np.median(np.diff(bounds)))
+    length = float(np.quantile(gaps, 0.25, method="lower")) if gaps.size else _DAYS.get(stated)
+    if width and (not length or width > length or _kind(length) != stated):
+        length = width
+    if length is None:
+        raise fault("there is one time step, and nothing says how long it is")
+    if not (kind := _kind(length)):
+        raise fault(f"steps of {length:.3g} days are neither years, months, days nor hours")
+    return kind
+
+
+def _kind(days: float) -> str | None:
+    return next((kind for kind, usual in _DAYS.items() if abs(days / usual - 1) < 0.1), None)
+
+
+def _stamped_at_end(timeline: Timeline, days: np.ndarray, name: str, stamps: str | None) -> bool:
+    """Midnight on 1 February stamps February in most files, but January in those of some models."""
+    if timeline.frequency not in ("mon", "yr"):
+        return stamps == "end"
+    if np.any(np.abs(days - _starts(timeline.calendar, timeline.months)) > _MINUTE):
+        return False
+    if stamps:
+        return stamps == "end"
+    first, step = int(timeline.months.min()), 1 if timeline.frequency == "mon" else 12
+    dated = re.search(r"(?<!\d)(\d{4})(\d\d)?-\d{4}(\d\d)?(?!\d)", name)
+    lag = first - (int(dated[1]) * 12 + int(dated[2] or 1) - 1) if dated else None
+    if lag in (0, step):
+        return lag == step
+    if first % 12:
+        raise fault(
+            "times have no bounds and fall at midnight on the 1st, so each may start a month or end the one before",
+            fix="give --stamps start or --stamps end",
+        )
+    return False
+
+
+def _timeline(days: np.ndarray, frequency: str, calendar: str) -> Timeline:
+    with warnings.catch_warnings(action="ignore"):
+        first, last = (cftime.datetime.fromordinal(int(x), calendar, True).year for x in (days.min(), days.max()))
+    months = np.arange(first * 12, last * 12 + 12)
+    starts = _starts(calendar, months)
+    places = np.searchsorted(starts, days, side="right") - 1
+    keys = (months[places] // 12 * 12 if frequency == "yr" else months[places]) * _SLOTS
+    if (step := _DAYS[frequency]) <= 1:
+        keys += ((days - starts[places]) // step).astype(int) * round(24 * step)
+    return Timeline(frequency, calendar, keys.astype(np.int32))
+
+
+def _starts(calendar: str, months: np.ndarray) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"):
+        return np.array([_start(calendar, month) for month in months.ravel().tolist()]).reshape(months.shape)
+
+
+@functools.lru_cache(maxsize=2**16)
+def _start(calendar: str, month: int) -> int:
+    return cftime.datetime(month // 12, month % 12 + 1, 1, calendar=calendar, has_year_zero=True).toordinal()
