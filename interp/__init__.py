@@ -16,6 +16,7 @@ from interp.version import __version__
 if TYPE_CHECKING:
     from interp.analysis.comparison import Comparison, open_result
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.datasets.fetch import fetch_dataset, list_datasets
     from interp.gathering.gather import gather
     from interp.render.diagram.diagram import Diagram
     from interp.render.equations.equations import Equations
@@ -42,7 +43,9 @@ __all__ = [
     "Table",
     "__version__",
     "compare",
+    "fetch_dataset",
     "gather",
+    "list_datasets",
     "load",
     "open_result",
     "parse",
@@ -65,6 +68,8 @@ _IMPORTED_ON_USE = {
     "Report": "render.report.page",
     "Simulation": "simulate.simulation",
     "gather": "gathering.gather",
+    "fetch_dataset": "datasets.fetch",
+    "list_datasets": "datasets.fetch",
 }
 
 
