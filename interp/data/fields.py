@@ -14,19 +14,21 @@ import pandas as pd
 import xarray as xr
 
 from interp.data.dates import ambiguous_date
+from interp.data.fitted import FITTED, with_one_statistic
 from interp.data.formats.cells import is_absent, names_a_statistic
 from interp.data.formats.contents import ROW
 from interp.data.labels import Label, Labels, as_labels, read_labels
 from interp.data.numbers import parse_numbers, read_numbers
 from interp.data.sources import BY_POSITION, Source
+from interp.data.years import AVERAGED, DATES, annual_means
 from interp.errors import InterpError, fault, suggest
 from interp.model.indices import Index, listed_labels
 from interp.wording import count, listing, quoted
 
 LARGEST_ARRAY = 200_000_000
 
-_NUMERIC_LABEL_COLUMNS = {"year", "time", "date", "month", "lat", "lon", "latitude", "longitude", "level", "plev"}
-_MODELS = re.compile(r".*model.*|gcm|rcm|esm|source_id|name|index", re.IGNORECASE)
+NUMERIC_LABEL_COLUMNS = {"year", "time", "date", "month", "lat", "lon", "latitude", "longitude", "level", "plev"}
+_MODELS = re.compile(r".*model.*|gcm|rcm|esm|source_id", re.IGNORECASE)
 """The dimensions in which `Average` cannot be a label."""
 
 
@@ -59,6 +61,8 @@ class Field:
 def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelling: str) -> Field:
     if array.size > LARGEST_ARRAY:
         raise fault(f"`{array.name}` has {array.size:,} values; the limit is {LARGEST_ARRAY:,}", fix="use --select")
+    source, notes = with_one_statistic(source, array, indices)
+    array = source.dataset[array.name] if notes else array
     reader = _Reader(source, array, spelling)
     tags = {index.letter: reader.tags_for(index) for index in indices if not index.parent}
     nested = [index for index in indices if index.parent]
@@ -67,7 +71,7 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
             tags[index.letter] = [member]
     reader.check_leftovers(indices)
     values = read_numbers(source, array, reader.used)
-    exists = reader.labelled(values)
+    values, exists = reader.averaged(values, reader.labelled(values))
     for index in nested:
         assert index.parent
         (parent,) = tags[index.parent.letter]
@@ -76,7 +80,7 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
         elif tags[index.letter][0].dims != parent.dims:
             exists = exists & ~np.isnan(values)
     reader.check_repeats(values, exists)
-    return Field(source, str(array.name), values, tags, reader.used, exists, reader.notes)
+    return Field(source, str(array.name), values, tags, reader.used, exists, [*notes, *reader.notes])
 
 
 def read_grouping(source: Source, array: xr.DataArray, index: Index) -> Field:
@@ -115,22 +119,31 @@ class _Reader:
             tag = next(filter(None, map(self.named, spellings)), None) or self._by_labels(index, name)
             if not tag:
                 raise self._lacks(index, name)
+            if _MODELS.fullmatch(name) or (index.letter == "m" and name.casefold() in ("name", "index")):
+                self._leave_out_statistics(tag)
             tags.append(tag)
         return tags
 
     def named(self, name: str) -> Tag | None:
-        labels = self._source.find(name)
-        if labels is None or not set(labels.dims) <= set(self._array.dims):
-            return None
-        if any(tag.name == labels.name for tag in self._tags):
+        spellings = [name]
+        if FITTED in self._array.attrs:
+            # A result has `run_model` beside its runs, and `model_n` for a second index over the models.
+            spellings += [
+                str(x)
+                for x in self._array.coords
+                if re.fullmatch("run_{0}|{0}_.".format(re.escape(name)), str(x), re.I)
+            ]
+        offered = (
+            x for x in map(self._source.find, spellings) if x is not None and set(x.dims) <= set(self._array.dims)
+        )
+        labels = next((x for x in offered if all(tag.name != x.name for tag in self._tags)), None)
+        if labels is None:
             return None
         tag = self._tag(labels)
         if date := ambiguous_date([label for label in tag.labels if isinstance(label, str)]):
             message = f"`{date}` in `{tag.name}` of {self._source.title} may have the day or the month first"
             raise fault(message, fix="write dates as 2000-01-31")
         self._tags.append(tag)
-        if _MODELS.fullmatch(name):
-            self._leave_out_statistics(tag)
         return tag
 
     def check_leftovers(self, indices: list[Index]) -> None:
@@ -158,6 +171,35 @@ class _Reader:
                 raise fault(f"`{self._array.name}` has a value but no `{tag.name}` at {place}", fix="fill it in")
             exists = exists & (tag.codes >= 0)
         return exists
+
+    def averaged(self, values: np.ndarray, exists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Under `year from mean(time)`, the first entry of each year holds its mean, and the others are gone."""
+        if (year := self._year_of_dates()) is None or not year.attrs[AVERAGED] or not exists.any():
+            return values, exists
+        times = self._source.dataset[year.attrs[DATES]]
+        cells = self._cells(exists)
+        self._tags.append(self._tag(times))
+        self.check_repeats(values, exists)
+        present = exists & ~np.isnan(values)
+        present[present] = ~pd.Series(self._cells(present)).duplicated().to_numpy()
+        self._tags.pop()
+        at = np.broadcast_to(self._spread(times, np.arange(times.size)), values.shape)[present]
+        means = np.full(cells.max() + 1, np.nan)
+        begun, within = np.unique(cells[present[exists]], return_inverse=True)
+        if len(begun):
+            means[begun] = annual_means(self._source, times, at, within, values[present])
+        if np.isnan(means).all():
+            fix = f"a mean needs every month or day; if the values are annual already, write `year from {times.name}`"
+            raise fault(f"{self._what} has no complete year", fix=fix)
+        firsts = np.flatnonzero(exists)[np.unique(cells, return_index=True)[1]]
+        if len(partial := firsts[begun[np.isnan(means[begun])]]):
+            years = np.unique(np.broadcast_to(self._spread(year, year.values), values.shape).flat[partial])
+            self.notes.append(
+                f"{self._what} has no annual mean where a year is incomplete: {listing(years.astype(int))}"
+            )
+        values, exists = np.full(values.shape, np.nan), np.zeros(values.shape, bool)
+        values.flat[firsts], exists.flat[firsts] = means, True
+        return values, exists
 
     def unnamed_members(self, index: Index, parent: Tag, exists: np.ndarray, is_plain: bool) -> Tag:
         """Where the source has no member labels, a model's repeated entries are its members, if nothing says not."""
@@ -198,8 +240,14 @@ class _Reader:
 
     def _tag(self, labels: xr.DataArray) -> Tag:
         codes, distinct = read_labels(labels)
-        spread = xr.Variable(labels.dims, codes).set_dims(self._array.dims).transpose(*self._array.dims).values
-        return Tag(spread, distinct, str(labels.name), labels.dims, by_position=BY_POSITION in labels.attrs)
+        return Tag(self._spread(labels, codes), distinct, str(labels.name), labels.dims, BY_POSITION in labels.attrs)
+
+    def _spread(self, labels: xr.DataArray, entries: np.ndarray) -> np.ndarray:
+        return xr.Variable(labels.dims, entries).set_dims(self._array.dims).transpose(*self._array.dims).values
+
+    def _year_of_dates(self) -> xr.DataArray | None:
+        made = (self._source.dataset.get(tag.name) for tag in self._tags if tag.name.casefold() == "year")
+        return next((year for year in made if year is not None and DATES in year.attrs), None)
 
     def _other_labels(self) -> list[xr.DataArray]:
         """The columns or coordinates that label the entries and are not in use."""
@@ -273,7 +321,10 @@ class _Reader:
         apart.sort(key=lambda tag: tag.name in tag.dims)
         column = apart[0].name
         fix = f"choose one, as in `--select '{column}={label_of(apart[0])}'`, or give the spec an index over `{column}`"
-        if member and member.parent:
+        if (year := self._year_of_dates()) is not None and column == year.attrs[DATES]:
+            fix = f"for annual means: --set 'source {self._source.name or 'NAME'} with year from mean({column})'"
+            fix += "\nor choose a month, as in `--select month=7`, or give the spec an index over `month`"
+        elif member and member.parent:
             fix += f"\nif it names the members, write `index {member.letter} = {column} in {member.parent.letter}`"
         return fault(f"{message}, told apart by {quoted(tag.name for tag in apart)}", fix=fix)
 
@@ -281,6 +332,6 @@ class _Reader:
 def _holds_labels(column: xr.DataArray) -> bool:
     numbers, junk = parse_numbers(column)
     present = numbers[~np.isnan(numbers)]
-    if str(column.name).casefold() in _NUMERIC_LABEL_COLUMNS or junk.sum() > present.size:
+    if str(column.name).casefold() in NUMERIC_LABEL_COLUMNS or junk.sum() > present.size:
         return True
     return bool(present.size and (present == np.round(present)).all())

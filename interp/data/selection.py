@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
-
 import numpy as np
 
 from interp.data.labels import Label, Labels, read_labels
@@ -33,12 +31,7 @@ def selected(sources: list[Source], dimension: str, wanted: list[Label]) -> list
             raise fault(f"--select: {source.title} has no {dimension} {quoted(wanted, last='or')}", fix=fix)
         offered += labels
         found.update(positions)
-        dataset = source.dataset
-        if array.ndim:
-            # Entries that are known by position keep their numbers.
-            dataset = dataset if array.name in dataset.variables else dataset.assign_coords({array.name: array})
-            dataset = dataset.isel({array.dims[0]: np.flatnonzero(np.isin(codes, list(positions.values())))})
-        chosen.append(dataclasses.replace(source, dataset=dataset))
+        chosen.append(source.cut(array, np.isin(codes, list(positions.values()))))
     if not offered:
         known = [
             x for each in sources for x in (each.names if each.is_table else [*each.dataset.dims, *each.dataset.coords])

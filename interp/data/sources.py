@@ -84,6 +84,15 @@ class Source:
                     return self.dataset[matches[0]]
         return None
 
+    def cut(self, labels: xr.DataArray, kept: np.ndarray) -> Source:
+        """Only the entries at which `kept` is true. Those that are known by position keep their numbers."""
+        if not labels.ndim:
+            return self
+        dataset = (
+            self.dataset if labels.name in self.dataset.variables else self.dataset.assign_coords({labels.name: labels})
+        )
+        return dataclasses.replace(self, dataset=dataset.isel({labels.dims[0]: np.flatnonzero(kept)}))
+
     def part(self, name: str) -> Source:
         """One sheet or group."""
         return self.holding(self.parts[name](), f"{self.title} ({self.part_noun} {name})")

@@ -58,10 +58,13 @@ def _cells(line: str, columns: list[Extent]) -> list[str]:
     if len(phrases) == len(columns):
         return phrases
     words, placed = line.split(), _placed(line, columns)
-    # A long name may leave one space before the first number.
-    if len(words) == len(columns) and (not placed or all(is_numeric(x) or is_absent(x) for x in words[1:])):
-        return words
-    return placed or phrases
+    if len(words) != len(columns):
+        return placed or phrases
+    # `Beta 2` may be a name beside an empty cell, or a name and a number that were typed carelessly.
+    starts, ends = zip(*columns, strict=True)
+    is_flush = len(phrases) > 1 and all(x.start() in starts or x.end() in ends for x in _PHRASE.finditer(line))
+    is_row = all(is_numeric(word) or is_absent(word) for word in words[1:])
+    return placed if placed and (is_flush or not is_row) else words
 
 
 def _placed(line: str, columns: list[Extent]) -> list[str] | None:

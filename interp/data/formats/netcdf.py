@@ -8,7 +8,7 @@ import mmap
 import posixpath
 import warnings
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,10 +38,10 @@ def open_netcdf(path: Path, is_classic: bool) -> tuple[Contents, Callable[[], No
                 raise fault(f"{path} is cut short: it is smaller than the data that it declares", fix="copy it again")
             dataset = decoded(_with_default_fills(raw))
             parts = {name: functools.partial(read, posixpath.join(group, name)) for name in _groups_in(store.ds)}
-        if group:
-            # A group shares the coordinates of those above it.
-            above, sizes = read(posixpath.dirname(group)).dataset, dataset.sizes.items()
-            shared = {name: x.variable for name, x in above.coords.items() if x.ndim and x.sizes.items() <= sizes}
+        # A group shares the coordinates of those above it.
+        for above in PurePosixPath("/", group).parents:
+            coords, sizes = read(str(above).strip("/")).dataset.coords, dataset.sizes.items()
+            shared = {name: x.variable for name, x in coords.items() if x.ndim and x.sizes.items() <= sizes}
             dataset = dataset.assign_coords({name: x for name, x in shared.items() if name not in dataset.variables})
         return Contents(dataset, parts=parts)
 

@@ -68,11 +68,13 @@ def usual_width(rows: Iterable[Row]) -> int:
 
 def header_place(sample: list[Row]) -> int:
     """A title has fewer cells than the table, or mostly empty ones."""
-    width, used = usual_width(sample), max(_filled(cells) for _, cells in sample)
+    width = usual_width(sample)
+    used = min(width, max(_filled(cells) for _, cells in sample))
     places = [
         place
         for place, (_, cells) in enumerate(sample)
-        if len(cells) >= width - 1 and _filled(cells) + (len(cells) == 2 and not cells[0]) >= max(min(used, 2), used - 1)
+        if len(cells) >= width - 1
+        and _filled(cells) + (len(cells) == 2 and not cells[0]) >= max(min(used, 2), used - 1)
     ]
     # Above a table of three columns, `Version,2.2` is nearly as full as the header.
     for place in itertools.takewhile(lambda place: sample[place][1][0], places):

@@ -17,13 +17,13 @@ from interp.errors import InterpError, fault
 _DELIMITERS = ",;\t|"
 _SAMPLE_CHARACTERS = 50_000
 _COMMENT = re.compile(r'^[ "]*#(?!N/A|[,;\t|"]).*', re.MULTILINE)
-_RULE = re.compile(r"^(?=.*[-=_─]{3})[-=_─+|: \t]+$", re.MULTILINE)
+_RULE = re.compile(r"^(?=.*[-=_─]{3})[-=_─+|: \t]+$|^```\w*$", re.MULTILINE)
 _UNITS = re.compile(r"^# *units?: *([^,;\n]+?)[ ,;]*$", re.MULTILINE | re.IGNORECASE)
 
 
 def read_text(text: str, file: str) -> Contents:
     plain = _COMMENT.sub("", text) if "#" in text else text
-    plain = _RULE.sub("", plain) if any(mark * 3 in plain for mark in "-=_─") else plain
+    plain = _RULE.sub("", plain) if any(mark * 3 in plain for mark in "-=_─`") else plain
     # Whole lines, and at least a few of them however wide the table is.
     end = max(_SAMPLE_CHARACTERS, sum(len(line) + 1 for line in itertools.islice(io.StringIO(plain), 30)))
     delimiter = _delimiter_of(plain[:end], file)

@@ -22,7 +22,8 @@ def read_workbook(content: bytes, file: str) -> Contents:
     def read(sheet: Any, title: str) -> Contents:
         return table_of(_rows(sheet, lambda: computed()[sheet.title]), Layout(title, None))
 
-    sheets = [sheet for sheet in written.worksheets if any(cell.value is not None for cell in _stored(sheet))]
+    # One row is a remark, and no table.
+    sheets = [x for x in written.worksheets if len({cell.row for cell in _stored(x) if cell.value is not None}) > 1]
     if not sheets:
         raise fault(f"{file} holds no table")
     parts = {sheet.title: functools.partial(read, sheet, f"{file} (sheet {sheet.title})") for sheet in sheets}
