@@ -29,6 +29,7 @@ from interp.render.text import account_text, printable
 @click.option("--pattern", multiple=True, help="How other names are made: '{model}.{experiment}.{member}.*.nc'.")
 @click.option("--season", multiple=True, metavar="MONTHS", help="ANN (the default), DJF, JJAS, Sep ...")
 @click.option("--years", metavar="FIRST..LAST", help="Only these years.")
+@click.option("--from-start", is_flag=True, help="Number each run's years from 1, as for 1pctCO2.")
 @click.option("--average", is_flag=True, help="One mean over --years.")
 @click.option("--baseline", metavar="FIRST..LAST", help="Subtract each run's mean for these years.")
 @click.option(

@@ -16,7 +16,8 @@ from interp.gathering.units import conversion, standard_spelling
 from interp.wording import listing
 
 _SUSPICIOUS_RATIO = 50
-_CELSIUS_BELOW = 100
+_IMPOSSIBLE_RATIOS = {"pr": 500, "psl": 20, "ps": 20}
+_COLDEST = 100
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ def agree(headers: list[Header], request: Request, findings: Findings) -> tuple[
         }
         quantities[name] = Quantity(name, units, own[0].level if own else None, attributes)
         kept += own
+        if "where land" in attributes["cell_methods"] and not request.surface:
+            findings.note("coastal cells count whole, without --surface land", [name])
     if kept and wanted and all(quantity.units != wanted for quantity in quantities.values()):
         known = listing(f"`{x.name}` ({x.units or 'no units'})" for x in quantities.values())
         raise fault(f"{known} cannot be put in {wanted}", fix="K and degC, Pa and hPa, kg m-2 s-1 and mm/day convert")
@@ -61,30 +64,46 @@ def _usual(by_model: list[tuple[str, str]]) -> str:
 
 
 def _in_units(headers: list[Header], units: str, findings: Findings) -> list[Header]:
-    typical = {}
-    for header in headers:
-        if change := conversion(header.units, units):
-            typical[header] = header.typical * change[0] + change[1]
-        else:
-            reason = f"the units are {f'`{header.units}`' if header.units else 'not stated'}, but `{units}` elsewhere"
-            findings.refusals.append(Refusal(header.file.shown, reason, "correct the attribute `units`"))
-    if to_kelvin := conversion(units, "K"):
-        for header in _off_by_273({x: value + to_kelvin[1] for x, value in typical.items()}):
-            reason = f"the values cannot be temperatures in {header.units}, as those of the other files are"
-            findings.refusals.append(Refusal(header.file.shown, reason, "correct the attribute `units`"))
-            del typical[header]
-    elif sizes := {header: abs(value) for header, value in typical.items() if abs(value) > 0}:
-        usual = np.median(list(sizes.values()))
-        odd = [x.file for x, size in sizes.items() if not 1 / _SUSPICIOUS_RATIO < size / usual < _SUSPICIOUS_RATIO]
-        findings.warn(f"check the units: the first values are over {_SUSPICIOUS_RATIO} times from the others' in", odd)
-    changed = (f"{x.identity.model} ({x.units})" for x in typical if x.units != units)
-    findings.note(f"converted to {units}", changed)
-    inferred = (x.identity.model for x in typical if "units_inferred" in x.attributes)
+    changes = {x: change for x in headers if (change := conversion(x.units, units))}
+    reasons = {
+        x: f"the units are {f'`{x.units}`' if x.units else 'not stated'}, but `{units}` in other files"
+        for x in headers
+        if x not in changes
+    }
+    if conversion(units, "K"):
+        reasons |= _off_by_273(list(changes))
+    else:
+        reasons |= _out_of_scale({x: x.size * scale for x, (scale, _) in changes.items() if x.size > 0}, findings)
+    findings.refusals += [
+        Refusal(x.file.shown, reason, "correct the attribute `units`") for x, reason in reasons.items()
+    ]
+    kept = [header for header in headers if header not in reasons]
+    findings.note(f"converted to {units}", (f"{x.identity.model} ({x.units})" for x in kept if x.units != units))
+    inferred = (x.identity.model for x in kept if "units_inferred" in x.attributes)
     findings.note("no units stated, and taken to be K from the values", inferred)
-    return list(typical)
+    return kept
 
 
-def _off_by_273(kelvins: dict[Header, float]) -> list[Header]:
+def _off_by_273(headers: list[Header]) -> dict[Header, str]:
     """Small values in K may be anomalies, unless other files hold temperatures."""
+    kelvins = {x: x.typical + (conversion(x.units, "K") or (1, 0))[1] for x in headers}
     is_absolute = any(KELVIN_RANGE[0] < value < KELVIN_RANGE[1] for value in kelvins.values())
-    return [x for x, value in kelvins.items() if is_absolute and (value < _CELSIUS_BELOW or value > 450)]
+    reasons = {}
+    for header, value in kelvins.items():
+        if is_absolute and value < _COLDEST:
+            reasons[header] = "the units are K, but the values are about 273 below those of other files"
+        elif header.units == "degC" and KELVIN_RANGE[0] < header.typical < KELVIN_RANGE[1]:
+            reasons[header] = "the units are degC, but the values are those of K"
+    return reasons
+
+
+def _out_of_scale(sizes: dict[Header, float], findings: Findings) -> dict[Header, str]:
+    if not sizes:
+        return {}
+    usual = sorted(sizes, key=sizes.__getitem__)[(len(sizes) - 1) // 2]
+    ratios = {x: max(size / sizes[usual], sizes[usual] / size) for x, size in sizes.items()}
+    impossible = _IMPOSSIBLE_RATIOS.get(usual.layout.name, np.inf) if usual.timeline.frequency == "mon" else np.inf
+    odd = (x.file for x, ratio in ratios.items() if _SUSPICIOUS_RATIO < ratio <= impossible)
+    findings.warn(f"check the units, as values differ over {_SUSPICIOUS_RATIO}-fold from those of {usual.file}", odd)
+    reason = f"the values differ over {impossible:g}-fold from those of {usual.file}, so the units of one are wrong"
+    return {header: reason for header, ratio in ratios.items() if ratio > impossible}

@@ -18,6 +18,7 @@ from interp.gathering.fixed_fields import FixedField
 from interp.gathering.header import Header
 from interp.gathering.reduce import Job, Sums, run_means, sum_file
 from interp.gathering.refusals import Findings, Refusal
+from interp.gathering.regions import DOMAIN
 from interp.gathering.request import Request
 from interp.gathering.runs import Key, Runs
 from interp.gathering.store import Frame, InFile, InMemory
@@ -26,6 +27,7 @@ from interp.gathering.weights import Source, weights_of
 
 _BATCH_VALUES = 2**22
 _BATCH_RUNS = 200
+_SAME_AREA = 1.05
 
 
 def check_grids(
@@ -39,20 +41,23 @@ def check_grids(
     for (model, name, _, grid), (first, *_) in sharing.items():
         own = tuple(field for field in fixed if not field.model or likeness(field.model) == model)
         sources.append(Source(first.file.path, name, grid, own, request.regions, request.grid, request.surface, call))
-    usable = {}
+    usable, areas = {}, {}
     for source, own_headers, found in zip(
         sources, sharing.values(), tasks.map("weighing cells", _method, sources), strict=True
     ):
         if isinstance(found, InterpError):
             findings.refusals += [Refusal.of(header.file, found) for header in own_headers]
         else:
-            usable |= dict.fromkeys(own_headers, (source, found))
+            usable |= dict.fromkeys(own_headers, (source, found[0]))
+            areas[own_headers[0].identity.model] = found[1]
+    if DOMAIN in request.regions and areas and max(areas.values()) > _SAME_AREA * min(areas.values()):
+        findings.warn("the means are over different areas, and may not compare", areas)
     return usable
 
 
-def _method(source: Source) -> str | InterpError:
+def _method(source: Source) -> tuple[str, float] | InterpError:
     try:
-        return weights_of(source).method
+        return weights_of(source).method, weights_of(source).area
     except InterpError as error:
         return error
 

@@ -19,12 +19,14 @@ from interp.gathering.filling import check_grids, fill
 from interp.gathering.finding import File, find_files, fixed_fields_beside
 from interp.gathering.fixed_fields import FixedField
 from interp.gathering.header import Header, Unused, read_header
+from interp.gathering.identity import likely_pattern
+from interp.gathering.joining import account_for_joins, join_experiments
 from interp.gathering.overlaps import without_overlaps
 from interp.gathering.periods import with_whole_periods
 from interp.gathering.reading import opened
 from interp.gathering.refusals import Findings, Refusal
 from interp.gathering.request import Request, Texts, Years, as_tuple, make_request
-from interp.gathering.runs import join_experiments, sort_into_runs
+from interp.gathering.runs import counted_from_start, sort_into_runs
 from interp.gathering.store import InMemory, check_out, writing
 from interp.gathering.tasks import Tasks, scheduled, worthwhile_workers
 from interp.progress import progress_bar
@@ -44,6 +46,7 @@ def gather(
     pattern: Texts = (),
     season: Texts = (),
     years: Years | None = None,
+    from_start: bool = False,
     average: bool = False,
     baseline: Years | None = None,
     region: Texts = (),
@@ -66,9 +69,9 @@ def gather(
     `multiprocessing`, that needs `if __name__ == "__main__":` in a script.
     """
     request = make_request(
-        variable=variable, select=select, prefer=prefer, pattern=pattern, season=season, years=years, average=average,
-        baseline=baseline, region=region, surface=surface, level=level, grid=grid, units=units, overlap=overlap,
-        stamps=stamps, missing=missing, coverage=coverage, skip_bad=skip_bad,
+        variable=variable, select=select, prefer=prefer, pattern=pattern, season=season, years=years,
+        from_start=from_start, average=average, baseline=baseline, region=region, surface=surface, level=level,
+        grid=grid, units=units, overlap=overlap, stamps=stamps, missing=missing, coverage=coverage, skip_bad=skip_bad,
     )  # fmt: skip
     if workers is not None and workers < 1:
         raise fault(f"the work needs at least 1 worker, not {workers}")
@@ -88,16 +91,18 @@ def _gather(files: list[File], out: str | os.PathLike | None, request: Request, 
     headers, fixed = _survey(files, request, tasks, findings)
     quantities, headers = agree(headers, request, findings)
     by_run = sort_into_runs(headers, request, findings)
+    by_run = counted_from_start(by_run, findings) if request.from_start else by_run
     sources = check_grids([x for own in by_run.values() for x in own], fixed, request, tasks, findings)
     if request.skip_bad:
         by_run = {key: kept for key, own in by_run.items() if (kept := [x for x in own if x in sources])}
     runs = without_overlaps(by_run, request, tasks, findings)
     findings.stop_at_faults(is_anything_left=bool(sources))
-    runs, years = with_whole_periods(join_experiments(runs, request, findings), request, findings)
+    runs, years = with_whole_periods(join_experiments(runs, request), request, findings)
     findings.stop_at_faults(is_anything_left=bool(runs))
     if not runs:
         raise fault("no file is left to gather", fix="\n".join(findings.notes))
 
+    runs = account_for_joins(runs, findings)
     frame = make_frame(runs, years, quantities, request)
     each = math.prod(frame.shape[frame.run_dims :]) * (len(years) if request.average else 1)
     if each > MOST_IN_A_RUN:
@@ -117,6 +122,10 @@ def _gather(files: list[File], out: str | os.PathLike | None, request: Request, 
 def _survey(
     files: list[File], request: Request, tasks: Tasks, findings: Findings
 ) -> tuple[list[Header], list[FixedField]]:
+    if request.patterns and not any(x.search(file.path.as_posix()) for x in request.patterns for file in files):
+        raise fault(
+            f"the pattern matches no file, such as {files[0]}", fix=f"try '{likely_pattern(files[0].path.name)}'"
+        )
     beside = fixed_fields_beside(files)
     found = tasks.map("reading headers", read_header, files + beside, request)
     fixed, found = [x for x in found if isinstance(x, FixedField)], found[: len(files)]

@@ -49,7 +49,13 @@ class Irregular:
         whole = np.maximum(polygon_areas(self.corners), 1e-30)
         cuts = int(np.clip(np.sqrt(_SAMPLES / self.lat.size / len(self.corners)), 1, 6))
         # The centroids of the cuts² equal triangles that make up one.
-        places = [(i + d, j + d) for d in (1 / 3, 2 / 3) for i in range(cuts) for j in range(cuts - i - (d > 0.5))]
+        # They are moved a little, or a border through a cell's middle would have those on it all on one side.
+        places = [
+            (i + d + 0.03, j + d - 0.03)
+            for d in (1 / 3, 2 / 3)
+            for i in range(cuts)
+            for j in range(cuts - i - (d > 0.5))
+        ]
         for a, b, c in _triangles(self.corners):
             share = _triangle_areas(a, b, c) / whole / cuts**2
             for u, v in places:
@@ -124,6 +130,17 @@ def read_grid(dataset: xr.Dataset, name: str) -> Rectilinear | Irregular | None:
         np.stack([sine(90 - north) * sine(90 - east), sine(90 - north) * sine(east), sine(north)], -1)
     )
     return Irregular(centres[0], centres[1], points, polygon_areas(points))
+
+
+def first_of_their_place(grid: Irregular, dataset: xr.Dataset, name: str) -> np.ndarray:
+    """Ocean grids repeat the cells along their seams. Of each such pair, one that has a value counts."""
+    space, variable = space_of(dataset, name), dataset.variables[name]
+    field = variable.isel({dim: 0 for dim in variable.dims if dim not in space}).compute().transpose(*space).values
+    order = np.argsort(~(np.abs(field.ravel()) < 1e19), kind="stable")
+    places = np.round(grid.lat, 4) + 1j * (np.round(grid.lon % 360, 4) % 360)
+    counted = np.zeros(places.size, bool)
+    counted[order[np.unique(places[order], return_index=True)[1]]] = True
+    return counted
 
 
 def flat_degrees(array: xr.DataArray, space: tuple[str, ...], like: xr.DataArray | None = None) -> np.ndarray:

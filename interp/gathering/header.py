@@ -41,6 +41,8 @@ class Header:
     units: str
     typical: float
     """The median of the first step."""
+    size: float
+    """The mean magnitude of the first step."""
     attributes: dict[str, str]
 
 
@@ -84,7 +86,8 @@ def _header(file: File, dataset: xr.Dataset, request: Request) -> Header | Fixed
     timeline = read_timeline(dataset, time, file.path.name, request.stamps)
     layout, level = _layout(dataset, array, str(time.dims[0]) if time.dims else None, request)
     first = as_field(layout.of(dataset).isel({layout.time: 0} if layout.time else {}).values.flatten(), request.missing)
-    typical = float(np.median(first[~np.isnan(first)])) if not np.isnan(first).all() else np.nan
+    first = first[~np.isnan(first)].astype(float)
+    typical, size = (float(np.median(first)), float(np.abs(first).mean())) if first.size else (np.nan, np.nan)
     attributes = {key: array.attrs.get(key, "") for key in _KEPT} | {
         "tracking_id": dataset.attrs.get("tracking_id", "")
     }
@@ -94,7 +97,8 @@ def _header(file: File, dataset: xr.Dataset, request: Request) -> Header | Fixed
     if not units and name in TEMPERATURES and KELVIN_RANGE[0] < typical < KELVIN_RANGE[1]:
         units, attributes["units_inferred"] = "K", "yes"
     texts = {key: sys.intern(text_of(value)) for key, value in attributes.items()}
-    return Header(file, Identity(**facets), layout, timeline, fingerprint(dataset, name), level, units, typical, texts)
+    grid = fingerprint(dataset, name)
+    return Header(file, Identity(**facets), layout, timeline, grid, level, units, typical, size, texts)
 
 
 def _version(file: File) -> dict[str, str]:

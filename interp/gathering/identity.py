@@ -41,21 +41,28 @@ class Identity:
     parent_member: str = ""
 
 
-def compile_pattern(pattern: str) -> re.Pattern[str]:
-    """`{model}` takes a label and `*` anything, within one name. The pattern matches the end of a path."""
-    expression, seen = "", set[str]()
-    for place, piece in enumerate(re.split(r"\{(\w+)\}", pattern)):
-        facet = "experiment" if piece == "scenario" else piece
-        if place % 2 == 0:
-            expression += "[^/]*?".join(map(re.escape, piece.split("*")))
-        elif facet not in FACETS:
-            raise fault(f"a pattern cannot name {{{facet}}}", fix=suggest(facet, FACETS, "write * for it, or one of"))
-        else:
-            expression += f"(?P={facet})" if facet in seen else f"(?P<{facet}>[^/]+?)"
-            seen.add(facet)
-    if not seen:
+def compile_pattern(pattern: str) -> list[re.Pattern[str]]:
+    """`{model}` takes a label and `*` anything, within one name. A pattern matches the end of a path.
+
+    Only a model's name may hold the separator (`ACCESS1.0`), and a member is `r1i1p1` if it can be.
+    """
+    pieces = ["experiment" if x == "scenario" else x for x in re.split(r"\{(\w+)\}", pattern)]
+    for facet in set(pieces[1::2]) - set(FACETS):
+        raise fault(f"a pattern cannot name {{{facet}}}", fix=suggest(facet, FACETS, "write * for it, or one of"))
+    if len(pieces) == 1:
         raise fault(f"the pattern `{pattern}` names nothing", fix="write it as '{model}_{member}_*.nc'")
-    return re.compile(f"(?:^|/){expression}$")
+    word = f"[^/{''.join(set('._') & set(''.join(pieces[::2])))}]+?"
+
+    def expression(member: str) -> str:
+        forms, text = {"model": "[^/]+?", "member": member}, ""
+        for place, piece in enumerate(pieces):
+            if place % 2 == 0:
+                text += "[^/]*?".join(map(re.escape, piece.split("*")))
+            else:
+                text += f"(?P={piece})" if piece in pieces[1:place:2] else f"(?P<{piece}>{forms.get(piece, word)})"
+        return text
+
+    return [re.compile(f"(?:^|/){expression(member)}$") for member in (_MEMBER, word)]
 
 
 def identify(path: Path, attributes: Mapping[str, Any], patterns: Iterable[re.Pattern[str]]) -> dict[str, str]:
@@ -68,14 +75,14 @@ def identify(path: Path, attributes: Mapping[str, Any], patterns: Iterable[re.Pa
         if own and name and facet not in given and likeness(own) != likeness(name):
             raise fault(
                 f"the {facet} is `{name}` by name, but `{own}` by attributes",
-                fix=f"rename the file or, if its name is right, give --pattern '{_likely_pattern(path.name)}'",
+                fix=f"rename the file or, if its name is right, give --pattern '{likely_pattern(path.name)}'",
             )
     return stated | named | given
 
 
 def no_model(path: Path, has_pattern: bool) -> Exception:
     reason = "the pattern does not give" if has_pattern else "neither attributes nor a standard name give"
-    return fault(f"{reason} the model", fix=f"say how the name is made, as in --pattern '{_likely_pattern(path.name)}'")
+    return fault(f"{reason} the model", fix=f"say how the name is made, as in --pattern '{likely_pattern(path.name)}'")
 
 
 def _stated(attributes: Mapping[str, Any]) -> dict[str, str]:
@@ -101,10 +108,10 @@ def _named(name: str) -> dict[str, str]:
     return {facet: label for facet, label in found.groupdict().items() if label}
 
 
-def _likely_pattern(name: str) -> str:
+def likely_pattern(name: str) -> str:
     for mark in "_.":
         words = Path(name).stem.split(mark)
-        if len(words) > 4 and re.fullmatch(_MEMBER, words[4]):
-            rest = f"{mark}*" if len(words) > 5 else ""
+        if any(re.fullmatch(_MEMBER, word) for word in words[4:]):
+            rest = "" if re.fullmatch(_MEMBER, words[-1]) else f"{mark}*"
             return mark.join(["{variable}", "{table}", "{model}", "{experiment}", "{member}"]) + f"{rest}.nc"
     return "{variable}_{model}_*.nc"

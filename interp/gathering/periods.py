@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import numpy as np
 
+from interp.gathering.experiments import ancestors
 from interp.gathering.refusals import Findings, Refusal
 from interp.gathering.request import Request, span
 from interp.gathering.runs import Key, Piece, Runs
@@ -16,6 +19,7 @@ WHOLE = 1 - 1e-6
 def with_whole_periods(runs: Runs, request: Request, findings: Findings) -> tuple[Runs, np.ndarray]:
     """The runs that have something to give, without the files that they do not need, and the years of the result."""
     kept, years, empty, gaps, late = Runs(), set[int](), {}, [], []
+    extents = defaultdict(list)
     for key, pieces in runs.items():
         if request.seasons != (YEAR,) and (yearly := [x for x in pieces if x.header.timeline.frequency == "yr"]):
             findings.refusals += [Refusal(x.header.file.shown, "annual values have no seasons") for x in yearly]
@@ -30,7 +34,8 @@ def with_whole_periods(runs: Runs, request: Request, findings: Findings) -> tupl
             empty[key] = _extent(pieces)
             continue
         kept[key] = needed
-        years = years.union(*own.values())
+        years |= (covered := set().union(*own.values()))
+        extents[key.experiment].append((min(covered), max(covered)))
         holes = {year for found in own.values() if found for year in set(range(min(found), max(found))) - found}
         if holes:
             gaps.append(f"{key} ({_spans(holes)})")
@@ -43,6 +48,8 @@ def with_whole_periods(runs: Runs, request: Request, findings: Findings) -> tupl
     else:
         fix = "add the run's other files, or ask for what it covers with --season or --years"
         findings.refusals += [Refusal(str(x), f"it covers {empty[x]}, which holds no whole {what}", fix) for x in empty]
+    apart = [x for x, spans in extents.items() if max(spans)[0] > min(end for _, end in spans) and not ancestors(x)]
+    findings.warn("no year is common to all runs (--from-start lines them up by their first)", filter(None, apart))
     findings.note("incomplete, and so absent", gaps)
     findings.note("averaged without a first season that starts before the run", late)
     return kept, np.arange(min(years, default=0), max(years, default=-1) + 1)

@@ -58,8 +58,10 @@ class Outline:
         import shapely
 
         shapely.prepare(self.shape)
-        west = self.shape.bounds[0]
-        return shapely.intersects_xy(self.shape, west + (lon - west) % 360, sine(lat))
+        west, south, east, north = self.shape.bounds
+        inside = Box("", "", *np.degrees(np.arcsin([south, north])), west, east).contains(lat, lon)
+        inside[inside] = shapely.intersects_xy(self.shape, west + (lon[inside] - west) % 360, sine(lat[inside]))
+        return inside
 
     def overlap(self, lat_edges: np.ndarray, lon_edges: np.ndarray) -> np.ndarray:
         import shapely

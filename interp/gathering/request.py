@@ -28,6 +28,7 @@ class Request:
     prefer: tuple[str, ...]
     seasons: tuple[Season, ...]
     years: range | None
+    from_start: bool
     average: bool
     baseline: range | None
     regions: tuple[Region, ...]
@@ -63,7 +64,7 @@ def make_request(*, variable: Texts, select: Mapping[str, Texts] | None, **given
         chosen["variable"] = (*chosen.get("variable", ()), *as_tuple(variable))
     request = Request(
         select=chosen,
-        patterns=tuple(map(compile_pattern, as_tuple(given.pop("pattern")))),
+        patterns=tuple(x for text in as_tuple(given.pop("pattern")) for x in compile_pattern(text)),
         seasons=tuple(dict.fromkeys(map(parse_season, _split(given.pop("season"))))) or (YEAR,),
         regions=tuple(dict.fromkeys(x for text in as_tuple(given.pop("region")) for x in parse_regions(text)))
         or (GLOBE,),

@@ -1,15 +1,16 @@
-"""Files sorted into runs: one version of each, in order of time, and scenarios after their historical runs."""
+"""Files sorted into runs: one version of each, in order of time."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from interp.data.labels import likeness
+from interp.errors import fault
 from interp.gathering.experiments import ancestors
 from interp.gathering.header import Header
 from interp.gathering.refusals import Findings
@@ -33,21 +34,18 @@ class Piece:
 
     header: Header
     dropped: frozenset[int] = frozenset()
-    months: tuple[int, int] = (-(2**31), 2**31 - 1)
-    """From the first, and before the second."""
+    until: int | None = None
+    """The month in which another experiment takes over."""
 
     @property
     def steps(self) -> np.ndarray:
         months = self.header.timeline.months
-        taken = (months >= self.months[0]) & (months < self.months[1])
-        taken[list(self.dropped)] = False
+        taken = months < (np.inf if self.until is None else self.until)
+        taken[[*self.dropped, *self.header.timeline.partial]] = False
         return np.flatnonzero(taken)
 
-    def within(self, start: int, stop: int) -> Piece:
-        months = self.header.timeline.months
-        if start <= months.min() and months.max() < stop:
-            return self
-        return Piece(self.header, self.dropped, (max(start, self.months[0]), min(stop, self.months[1])))
+    def before(self, month: int) -> Piece:
+        return self if self.header.timeline.months.max() < month else replace(self, until=month)
 
 
 Runs = dict[Key, list[Piece]]
@@ -71,6 +69,16 @@ def sort_into_runs(headers: Iterable[Header], request: Request, findings: Findin
     }
 
 
+def counted_from_start(runs: dict[Key, list[Header]], findings: Findings) -> dict[Key, list[Header]]:
+    """Idealised experiments start in whichever year their model chose."""
+    if scenarios := sorted({key.experiment for key in runs if ancestors(key.experiment)}):
+        raise fault(f"the years of {listing(scenarios)} are real ones", fix="drop --from-start")
+    # A run that starts in December has its first year after that.
+    starts = {key: -(-int(headers[0].timeline.months.min()) // 12) for key, headers in runs.items()}
+    findings.note("year 1 is", (f"{year} in {key}" for key, year in starts.items()))
+    return {key: [replace(x, timeline=x.timeline.earlier_by(starts[key] - 1)) for x in runs[key]] for key in runs}
+
+
 def _one_copy(key: Key, headers: list[Header], prefer: tuple[str, ...], findings: Findings) -> list[Header]:
     for noun in ("table", "frequency", "grid", "version"):
         labels = [x.timeline.frequency if noun == "frequency" else getattr(x.identity, noun) for x in headers]
@@ -85,40 +93,3 @@ def _one_copy(key: Key, headers: list[Header], prefer: tuple[str, ...], findings
         taken = liked[0] if liked else distinct[-1]
         headers = [header for header, label in zip(headers, labels, strict=True) if label in (taken, "")]
     return headers
-
-
-def join_experiments(runs: Runs, request: Request, findings: Findings) -> Runs:
-    """Each scenario holds the historical years too, so that a baseline can be taken in any."""
-    present = {key.experiment for key in runs}
-    selected = set(map(likeness, request.select.get("experiment", ())))
-    shown = {x for x in present if not selected or likeness(x) in selected}
-    roots = {past[-1] for x in shown if (past := ancestors(x))}
-    joined, cut, borrowed, alone = Runs(), [], [], []
-    for key in (key for key in runs if key.experiment in shown - roots):
-        pieces, child = list(runs[key]), key
-        for experiment in ancestors(key.experiment):
-            parent = child._replace(experiment=experiment)
-            stated = runs[child][0].header.identity.parent_member
-            if parent not in runs and parent._replace(member=stated) in runs:
-                parent = parent._replace(member=stated)
-                borrowed.append(f"{child} after {stated}")
-            if parent not in runs:
-                alone += [key] * (experiment in present)
-                break
-            start = min(int(piece.header.timeline.months.min()) for piece in pieces)
-            earlier = [piece.within(-(2**31), start) for piece in runs[parent]]
-            cut += [parent] * (earlier != runs[parent])
-            pieces, child = earlier + pieces, parent
-        joined[key] = pieces
-    unfinished = []
-    for key in (key for key in runs if key.experiment in roots & shown):
-        for scenario in sorted(x for x in shown if ancestors(x)[-1:] == [key.experiment]):
-            if (whole := key._replace(experiment=scenario)) not in joined:
-                joined[whole] = runs[key]
-                unfinished.append(whole)
-    findings.note("joined", (f"{x} after {ancestors(x)[0]}" for x in sorted(shown) if present & set(ancestors(x)[:1])))
-    findings.note("the scenario takes over before the end of", cut)
-    findings.note("joined to the member that the file names as its parent", borrowed)
-    findings.note("without the earlier experiment", alone)
-    findings.note("with historical years only", unfinished)
-    return joined

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cftime
 import numpy as np
@@ -17,6 +17,7 @@ _SLOTS = 31 * 24
 _MINUTE = 1 / 1440
 _DAYS = {"1hr": 1 / 24, "3hr": 1 / 8, "6hr": 1 / 4, "12hr": 1 / 2, "day": 1, "mon": 30, "yr": 365}
 _CALENDARS = {"no_leap": "noleap", "365": "noleap", "360": "360_day"}
+_WHOLE_STEP = {"mon": 0.85, "yr": 0.95}
 _MOST_DAYS = 366 * 100_000
 
 
@@ -26,9 +27,16 @@ class Timeline:
     calendar: str
     keys: np.ndarray
     """For each step, the hour at which it starts if all months had 31 days: the same number on every calendar."""
+    partial: tuple[int, ...] = ()
+    """The steps that by their bounds cover only part of their month or year."""
+    renumbered: int = 0
+    """The years that were taken off the file's own."""
 
     def __getitem__(self, steps: np.ndarray) -> Timeline:
-        return Timeline(self.frequency, self.calendar, self.keys[steps])
+        return Timeline(self.frequency, self.calendar, self.keys[steps], (), self.renumbered)
+
+    def earlier_by(self, years: int) -> Timeline:
+        return Timeline(self.frequency, self.calendar, self.keys - years * 12 * _SLOTS, self.partial, years)
 
     @property
     def months(self) -> np.ndarray:
@@ -39,7 +47,7 @@ class Timeline:
         """Of each step, in days and in months."""
         if self.frequency == "yr":
             return np.full(self.keys.size, 365.0), np.full(self.keys.size, 12.0)
-        months, places = np.unique(self.months, return_inverse=True)
+        months, places = np.unique(self.months + 12 * self.renumbered, return_inverse=True)
         whole = (_starts(self.calendar, months + 1) - _starts(self.calendar, months))[places]
         days = whole if self.frequency == "mon" else np.full(whole.size, _DAYS[self.frequency])
         return days.astype(float), days / whole
@@ -66,12 +74,16 @@ def read_timeline(dataset: xr.Dataset, time: xr.DataArray, name: str, stamps: st
     days = _days(np.ravel(time.values), time.attrs["units"], calendar)
     bounds = _bounds(dataset, time, calendar, days)
     frequency = _frequency(days, bounds, str(dataset.attrs.get("frequency", "")))
-    if bounds is not None:
-        days = bounds.mean(axis=1)
-    timeline = _timeline(days + _MINUTE, frequency, calendar)
-    if bounds is None and _stamped_at_end(timeline, days, name, stamps):
-        return _timeline(days - _MINUTE, frequency, calendar)
-    return timeline
+    if bounds is None:
+        at_end = _stamped_at_end(_timeline(days + _MINUTE, frequency, calendar), days, name, stamps)
+        return _timeline(days - _MINUTE if at_end else days + _MINUTE, frequency, calendar)
+    middles, widths = bounds.mean(axis=1), np.diff(bounds).ravel()
+    if frequency == "mon":
+        # A stamp well inside a month leaves no doubt, whatever the bounds say.
+        early, late = (_timeline(days + shift, frequency, calendar).keys for shift in (-5, 5))
+        middles = np.where(early == late, days, middles)
+    partial = np.flatnonzero(widths < _WHOLE_STEP.get(frequency, 0) * np.quantile(widths, 0.5, method="higher"))
+    return replace(_timeline(middles + _MINUTE, frequency, calendar), partial=tuple(partial.tolist()))
 
 
 def _days(values: np.ndarray, units: str, calendar: str) -> np.ndarray:
@@ -135,19 +147,19 @@ def _stamped_at_end(timeline: Timeline, days: np.ndarray, name: str, stamps: str
         return stamps == "end"
     if np.any(np.abs(days - _starts(timeline.calendar, timeline.months)) > _MINUTE):
         return False
-    if stamps:
-        return stamps == "end"
     first, step = int(timeline.months.min()), 1 if timeline.frequency == "mon" else 12
     dated = re.search(r"(?<!\d)(\d{4})(\d\d)?-\d{4}(\d\d)?(?!\d)", name)
     lag = first - (int(dated[1]) * 12 + int(dated[2] or 1) - 1) if dated else None
     if lag in (0, step):
         return lag == step
-    if first % 12:
+    if step == 1 and (first % 12, timeline.months.max() % 12) == (0, 11):
+        return False
+    if first % 12 and not stamps:
         raise fault(
             "times have no bounds and fall at midnight on the 1st, so each may start a month or end the one before",
             fix="give --stamps start or --stamps end",
         )
-    return False
+    return stamps == "end"
 
 
 def _timeline(days: np.ndarray, frequency: str, calendar: str) -> Timeline:

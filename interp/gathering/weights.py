@@ -8,16 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xarray as xr
 
 from interp.errors import fault
 from interp.gathering.fixed_fields import LAND, FixedField, area_name, cell_areas, land_fractions
-from interp.gathering.grids import Irregular, Rectilinear, read_grid
+from interp.gathering.grids import Irregular, Rectilinear, first_of_their_place, read_grid
 from interp.gathering.reading import opened
 from interp.gathering.regions import DOMAIN, GLOBE, Box, Region, shared_heights, shared_widths
 
-LEAST_COVER = 0.95
-_OCEAN_SHARE = 0.65
-"""An irregular grid that covers this much of the globe is whole, and leaves out the land."""
+_LEAST_COVER = {Rectilinear: 0.99, Irregular: 0.95}
+"""Of a region. Points stand for the cells of an irregular grid, which is less exact."""
+_WHOLE_GLOBE = 0.99
+_WHOLE_OCEAN = {Rectilinear: 0.975, Irregular: 0.65}
+"""An ocean grid may leave out Antarctica or, if it is irregular, all land."""
 _MOST_DENSE = 4
 
 
@@ -67,6 +70,8 @@ class Weights:
     rows: slice
     """The stretch of the file's first horizontal dimension that `matrix` is for."""
     method: str
+    area: float = 0
+    """Of all the file's cells, on the unit sphere."""
 
 
 @functools.lru_cache(maxsize=2)
@@ -86,6 +91,9 @@ def weights_of(source: Source) -> Weights:
                 fix=f"put the model's {area_name(dataset, name) or 'areacella or areacello'} file beside it",
             )
         land = land_fractions(dataset, name, source.fixed) if source.surface else None
+        if isinstance(grid, Irregular):
+            areas = areas * first_of_their_place(grid, dataset, name)
+        whole = _WHOLE_OCEAN[type(grid)] if _is_of_the_sea(dataset, name) else _WHOLE_GLOBE
         is_zonal = isinstance(grid, Rectilinear) and np.ptp(grid.lon_edges[0]) >= 360
         row_count = len(grid.lat_edges) if isinstance(grid, Rectilinear) else None
     if is_zonal and (source.step or any(not isinstance(x, Box) or x.east - x.west < 360 for x in source.regions)):
@@ -93,16 +101,22 @@ def weights_of(source: Source) -> Weights:
     if source.step:
         matrix = _regridding(grid, areas, CommonGrid.over(source.regions[0], source.step))
     else:
-        matrix = _averaging(grid, areas, source.regions)
+        matrix = _averaging(grid, areas, source.regions, areas.sum() >= whole * GLOBE.area)
     if source.surface:
         if land is None:
             raise fault("there is no land fraction for this grid", fix=f"put the model's {LAND} file beside it")
         matrix = matrix.multiply((land[0] if source.surface == "land" else 1 - land[0])[:, None]).tocsr()
         method += f", {source.surface} from {land[1]}"
-    return _trimmed(matrix, row_count, method)
+    return Weights(*_trimmed(matrix, row_count), method, float(areas.sum()))
 
 
-def _averaging(grid: Rectilinear | Irregular, areas: np.ndarray, regions: tuple[Region, ...]) -> Any:
+def _is_of_the_sea(dataset: xr.Dataset, name: str) -> bool:
+    realm = str(dataset.attrs.get("realm", dataset.attrs.get("modeling_realm")))
+    is_marked = "where sea" in str(dataset[name].attrs.get("cell_methods")) or area_name(dataset, name) == "areacello"
+    return is_marked or realm.startswith(("ocean", "ocnBgchem", "seaIce"))
+
+
+def _averaging(grid: Rectilinear | Irregular, areas: np.ndarray, regions: tuple[Region, ...], is_whole: bool) -> Any:
     from scipy import sparse
 
     if isinstance(grid, Irregular):
@@ -113,11 +127,11 @@ def _averaging(grid: Rectilinear | Irregular, areas: np.ndarray, regions: tuple[
                     columns[place] += sparse.csc_array((areas * share * region.contains(lat, lon))[:, None])
     else:
         columns = [sparse.csc_array(region.overlap(grid.lat_edges, grid.lon_edges)[:, None]) for region in regions]
-    is_whole = isinstance(grid, Irregular) and areas.sum() > _OCEAN_SHARE * GLOBE.area
     for region, column in zip(regions, columns, strict=True):
-        if region != DOMAIN and not is_whole and (cover := column.sum() / region.area) < LEAST_COVER:
+        if region != DOMAIN and not is_whole and (cover := column.sum() / region.area) < _LEAST_COVER[type(grid)]:
+            share = f"only {100 * cover:.3g}%" if cover >= 0.01 else "less than 1%"
             raise fault(
-                f"the cells cover only {100 * cover:.2g}% of {region.description}, so their mean would not be its mean",
+                f"the cells cover {share} of {region.description}, so their mean would not be its mean",
                 fix="give a --region that they cover, or --region domain for the mean of whichever cells there are",
             )
     return sparse.hstack(columns, format="csr")
@@ -163,11 +177,11 @@ def _binning(grid: Irregular, areas: np.ndarray, common: CommonGrid) -> Any:
     return matrix
 
 
-def _trimmed(matrix: Any, row_count: int | None, method: str) -> Weights:
+def _trimmed(matrix: Any, row_count: int | None) -> tuple[Any, slice]:
     matrix.eliminate_zeros()
     used, rows = np.flatnonzero(np.diff(matrix.indptr)), slice(None)
     if row_count and row_count > 1 and used.size:
         width = matrix.shape[0] // row_count
         rows = slice(int(used[0]) // width, int(used[-1]) // width + 1)
         matrix = matrix[rows.start * width : rows.stop * width]
-    return Weights(matrix.toarray() if matrix.shape[1] <= _MOST_DENSE else matrix, rows, method)
+    return matrix.toarray() if matrix.shape[1] <= _MOST_DENSE else matrix, rows
