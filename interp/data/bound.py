@@ -13,6 +13,7 @@ from interp.data.labels import Label, Labels
 from interp.data.sources import Source
 from interp.model.indices import Dimension, Indices
 from interp.model.model import Model
+from interp.units.record import Units
 from interp.wording import listing
 
 
@@ -85,6 +86,7 @@ class Bound:
     """For each variable that is read, what and where, in words."""
     memberships: dict[str, Membership] = field(default_factory=dict)
     """For each index over groups that is in use."""
+    units: Units = field(default_factory=Units)
 
     def shape(self, axes: tuple[str, ...]) -> tuple[int, ...]:
         return tuple(len(self.axes[letter]) for letter in axes)

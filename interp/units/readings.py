@@ -1,0 +1,88 @@
+"""The data that a binding has read, layer by layer: their stated units, and their values."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import xarray as xr
+
+from interp.data.bind import stacking_order
+from interp.data.bound import Bound
+from interp.data.sources import locate
+from interp.model.model import Model
+from interp.units.record import Part, Reading
+from interp.units.spelling import mentions_a_baseline, stated_units
+
+_DIFFERENCE = re.compile(r"(?i)anom|change(?! scenario)|differen|warming|relative to|\bminus\b|sensitivity|\bbias")
+
+
+def readings_of(model: Model, bound: Bound) -> list[Reading]:
+    found = []
+    for name in bound.read_from:
+        variable = model.variables[name]
+        order = stacking_order(variable, bound) if variable.stacked else [0]
+        layers = bound.axes[variable.letters[-1]].names() if variable.stacked else [None]
+        for place, layer in zip(order, layers, strict=True):
+            source, array = locate(variable.origins[place], list(bound.sources))[0]
+            units, values = stated_units(array.attrs.get("units", "")), values_of(model, bound, name, layer)
+            low, high = (float(end.reduce(values, axis=None, initial=np.nan)) for end in (np.fmin, np.fmax))
+            found.append(Reading(name, layer, str(array.name), source.title, units, low, high, _is_difference(array)))
+    return found
+
+
+def by_variable(readings: Iterable[Reading]) -> dict[str, dict[str | None, str]]:
+    stated: dict[str, dict[str | None, str]] = {}
+    for each in readings:
+        stated.setdefault(each.variable, {})[each.layer] = each.units
+    return stated
+
+
+def covers(part: Part, reading: Reading) -> bool:
+    name, at = part
+    return reading.variable == name and (not at or reading.layer == at[-1][1])
+
+
+def values_of(model: Model, bound: Bound, name: str, layer: str | None) -> np.ndarray:
+    """A view. A layer keeps its axis, which is empty if `keep` has dropped it."""
+    return bound.arrays[name][_layer(model, bound, name, layer)]
+
+
+def with_values(model: Model, bound: Bound, reading: Reading, values: np.ndarray) -> Bound:
+    array = bound.arrays[reading.variable].copy()
+    array[_layer(model, bound, reading.variable, reading.layer)] = values
+    return dataclasses.replace(bound, arrays=bound.arrays | {reading.variable: array})
+
+
+def _layer(model: Model, bound: Bound, name: str, layer: str | None) -> tuple:
+    if layer is None:
+        return (...,)
+    names = bound.axes[model.variables[name].letters[-1]].names()
+    return (..., slice(names.index(layer), names.index(layer) + 1) if layer in names else slice(0))
+
+
+def _is_difference(array: xr.DataArray) -> bool:
+    words = [array.name, *(array.attrs.get(key, "") for key in ("long_name", "standard_name", "units_metadata"))]
+    return mentions_a_baseline(str(array.attrs.get("units", ""))) or any(_DIFFERENCE.search(str(x)) for x in words)
+
+
+@dataclasses.dataclass(frozen=True)
+class Conversion:
+    """`value*factor + shift` is in `units`."""
+
+    part: Part
+    units: str
+    factor: float = 1.0
+    shift: float = 0.0
+    assumes: str = ""
+
+    def __str__(self) -> str:
+        if self.shift:
+            return f"{'adding' if self.shift > 0 else 'subtracting'} {abs(self.shift):g}"
+        return ", ".join(filter(None, [multiplied(self.factor), self.assumes]))
+
+
+def multiplied(factor: float) -> str:
+    return f"multiplying by {factor:.10g}" if factor >= 1 else f"dividing by {1 / factor:.10g}"
