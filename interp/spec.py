@@ -94,7 +94,8 @@ class Spec:
         progress: bool = True,
     ) -> Comparison:
         """One fit for each value of `rho = 0, 0.5, 0.9`; with several sweeps, for each combination."""
-        from interp.analysis.compare import fit_variants, swept
+        from interp.analysis.compare import fit_variants
+        from interp.analysis.variants import swept
 
         options = checked_options(select, draws, seed, method, prior_only)
         return fit_variants(swept(self, sweep), data, options, progress, False, [], targets_only=False)
@@ -209,9 +210,10 @@ class Spec:
         from interp.compile.validate import validate
         from interp.data.bind import bind
         from interp.data.sources import open_sources
+        from interp.units.reconcile import reconciled
 
         model = self._model
-        known = Known(model, apply_keeps(model, bind(model, open_sources(data, select))))
+        known = Known(model, apply_keeps(model, reconciled(model, bind(model, open_sources(data, select)))))
         validate(known)
         return known
 

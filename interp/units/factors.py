@@ -1,19 +1,26 @@
-"""What one unit is in another. Only units that are spelt differently get as far as importing pint."""
+"""What one unit is in another. Only units that are spelt differently get as far as importing UDUNITS."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from fractions import Fraction
+from typing import Any
 
 from interp.units.spelling import FAHRENHEIT, Unit, in_kelvins
 
-if TYPE_CHECKING:
-    from pint import UnitRegistry
-
-_DEFINITIONS = ("decade = 10 * year", "ppb = 1e-9", "psu = 1e-3", "DU = 4.4615e-4 * mol / m**2")
-_IN_PINT = {"%": "percent", "Sv": "sverdrup", FAHRENHEIT: "delta_degF", "kt": "kilotonne"}
+_UNLIKE_UDUNITS = {
+    "psu": "1e-3",
+    "decade": "10 year",
+    "century": "100 year",
+    "ka": "1000 year",
+    "Sv": "sverdrup",
+    "kt": "1000 tonne",
+    FAHRENHEIT: "degR",
+}
+_WATER = "1000 kg m-3"
 
 
 @dataclass(frozen=True)
@@ -44,21 +51,19 @@ def ratio(quotient: Unit) -> Ratio:
         return Ratio(1.0)
     sizes = {symbol: _size(symbol) for symbol in unit}
     unread = tuple(symbol.strip("`") for symbol, size in sizes.items() if size is None)
-    whole = _registry().Quantity(1.0)
-    for symbol, size in sizes.items():
-        whole = whole if size is None else whole * size ** float(unit[symbol])
+    known = [(size, unit[symbol]) for symbol, size in sizes.items() if size is not None]
+    factor = _pure_number(known)
     if unread:
         # `mm SLE` is not `m`, whatever SLE may be.
-        is_scaled = whole.dimensionless and not math.isclose(whole.magnitude, 1) and len(unit) > len(unread) + 1
-        return Ratio(whole.magnitude, f"`{unread[0]}` is not a known unit") if is_scaled else Ratio(unread=unread)
-    if whole.dimensionless:
-        return Ratio(_tidy(whole.magnitude), _doubt(unit))
-    water = _registry().Quantity(1000.0, "kg / m**3")
-    for as_water in (whole * water, whole / water):
-        if as_water.dimensionless and not substances:
-            is_sure = "mm" in unit or math.isclose(as_water.magnitude, 1)
+        is_scaled = factor and not math.isclose(factor, 1) and len(known) > 1
+        return Ratio(factor, f"`{unread[0]}` is not a known unit") if is_scaled else Ratio(unread=unread)
+    if factor:
+        return Ratio(factor, _doubt(unit))
+    for power in () if substances else (1, -1):
+        if factor := _pure_number([*known, (_size(_WATER), Fraction(power))]):
+            is_sure = "mm" in unit or math.isclose(factor, 1)
             doubt = _doubt(unit) or ("" if is_sure else "that factor holds for water, but not for ice or snow")
-            return Ratio(_tidy(as_water.magnitude), doubt, "1 kg m-2 of water being 1 mm")
+            return Ratio(factor, doubt, "1 kg m-2 of water being 1 mm")
     return Ratio()
 
 
@@ -70,30 +75,24 @@ def _doubt(unit: Unit) -> str:
     return ""
 
 
-def _tidy(factor: float) -> float:
-    return float(f"{factor:.14g}")
+def _pure_number(factors: list[tuple[Any, Fraction]]) -> float | None:
+    """The value of a product of powers of units, if it has no dimensions."""
+    from cf_units import Unit, suppress_errors
+
+    root = math.lcm(*(power.denominator for _, power in factors))
+    with suppress_errors(), contextlib.suppress(ValueError, OverflowError):
+        whole = math.prod((size ** int(power * root) for size, power in factors), start=Unit("1"))
+        if whole.is_convertible("1"):
+            return float(f"{whole.convert(1.0, '1') ** (1 / root):.14g}")
+    return None
 
 
 @functools.cache
 def _size(symbol: str) -> Any:
-    """In SI units, or None."""
-    import pint
+    """None if UDUNITS does not know it."""
+    from cf_units import Unit, suppress_errors
 
-    if symbol[0].isdigit():
-        return _registry().Quantity(float(symbol))
-    if symbol.startswith("`"):
-        return None
-    try:
-        return _registry().Quantity(1.0, _registry().get_name(_IN_PINT.get(symbol, symbol))).to_base_units()
-    except pint.PintError:
-        return None
-
-
-@functools.cache
-def _registry() -> UnitRegistry:
-    import pint
-
-    registry: UnitRegistry = pint.UnitRegistry(on_redefinition="ignore")
-    for definition in _DEFINITIONS:
-        registry.define(definition)
-    return registry
+    with suppress_errors(), contextlib.suppress(ValueError):
+        if not symbol.startswith("`") and (size := Unit(_UNLIKE_UDUNITS.get(symbol, symbol))).is_udunits():
+            return size
+    return None

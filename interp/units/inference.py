@@ -8,8 +8,10 @@ from fractions import Fraction
 from functools import cached_property
 
 from interp.errors import Span
-from interp.model.expressions import Constant
+from interp.model.model import Node
 from interp.units.equations import Equation, Equations
+from interp.units.factors import ratio
+from interp.units.levels import has_273
 from interp.units.linear import NUMBER, STATED, Form, System, is_stated, minus
 from interp.units.parts import Parts
 from interp.units.record import At, Part
@@ -38,7 +40,9 @@ class Inference:
             self._require(equation)
         self.pure = [self._reduced(each) for each in self.equations.pure]
         self.targets = [self._reduced(each) for each in self.equations.targets]
-        self.ties += (Tie(x.left, x.span) for x in self.pure if len(x.left) > 1 and is_stated(x.left))
+        self.ties += (
+            Tie(x.left, x.span) for x in self.pure if x.left and is_stated(x.left) and not sum(x.left.values())
+        )
 
     def factors(self, form: Form) -> list[tuple[Fraction, str]]:
         return [(power, self.texts[symbol]) for symbol, power in sorted(form.items())]
@@ -54,12 +58,30 @@ class Inference:
             found.setdefault(part[0], {})[part[1]] = spelt(self.factors(form)) if is_known else ""
         return found
 
+    def in_conflict(self) -> set[Part]:
+        """The data that meet others in different units."""
+        broken = (tie for tie in self.ties if tie.sides and not ratio(product(self.factors(tie.form))).is_one)
+        return {self.equations.stated[symbol] for tie in broken for symbol in tie.form}
+
     @cached_property
     def has_two_scales(self) -> bool:
-        """Whether temperatures may be in both K and degC: the data have both, or the spec has a number such as 273.15."""
-        model, scales = self.parts.model, {temperature_scale(text) for text in self.texts.values()} & {KELVIN, CELSIUS}
-        numbers = (part.value for node in model.nodes for part in node.parts() if isinstance(part, Constant))
-        return len(scales) == 2 or (bool(scales) and any(273 <= abs(number) <= 273.2 for number in numbers))
+        """Whether the data have both K and degC, or have one and the spec converts it by hand."""
+        return self._has_two_scales(self.parts.model.variables, self.parts.model.nodes)
+
+    def may_be_on_either_scale(self, name: str) -> bool:
+        """Whether K, degC or a conversion between them lie behind a variable, so that only values can tell which."""
+        model = self.parts.model
+        evidence = model.evidence if name in model.unknowns else ()
+        behind = model.upstream({name}.union(*(each.reads for each in evidence)))
+        return self._has_two_scales(behind, [*evidence, *(model.variables[each] for each in behind)])
+
+    def _has_two_scales(self, names: Collection[str], nodes: list[Node]) -> bool:
+        scales = {temperature_scale(x) for (name, _), x in self.parts.stated.items() if name in names} & {
+            KELVIN,
+            CELSIUS,
+        }
+        expressions = (expr for node in nodes for expr in node.expressions().values())
+        return len(scales) == 2 or (bool(scales) and any(map(has_273, expressions)))
 
     def _require(self, equation: Equation) -> None:
         reduced = self._reduced(equation)

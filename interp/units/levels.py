@@ -51,10 +51,10 @@ class Levels:
         self._parts, self._model, self._bound, self._temperatures = parts, parts.model, bound, temperatures
         self.variables: dict[Part, Level] = {}
         self.meetings: list[Meeting] = []
-        self._node = self._model.nodes[0]
-        for self._node in self._model.nodes:
-            for here in parts.each(self._node.letters):
-                self._add(self._node, here)
+        for node in self._model.nodes:
+            self._node = node
+            for here in parts.each(node.letters):
+                self._add(node, here)
 
     def _add(self, node: Node, here: Here) -> None:
         if isinstance(node, Variable):
@@ -68,7 +68,9 @@ class Levels:
             else:
                 self._meet(value, USED)
         elif isinstance(node, Target):
-            self._meet(self._of(node.value, here), REPORTED)
+            # A target such as `X - 273.15` presumes a scale, as a threshold does.
+            behind = (self._model.variables[name].definition for name in self._model.upstream(node.reads))
+            self._meet(self._of(node.value, here), USED if any(map(has_273, filter(None, behind))) else REPORTED)
         elif condition := node.expressions().get("condition"):
             self._of(condition, here)
 
@@ -168,7 +170,7 @@ class Levels:
         return {} if is_of_priors and not is_quotient and math.prod(map(self._reach, levels)) < SMALL else None
 
     def _reduction(self, expr: Reduce, here: Here) -> Level:
-        name, (value, where, weights, *further) = expr.reduction.name, expr.operands
+        name, (value, where, weights, *_) = expr.reduction.name, expr.operands
         places = self._parts.each(expr.over, here)
         for each in places:
             for setting in (where, weights):
@@ -221,6 +223,10 @@ class Levels:
     @cached_property
     def _known(self) -> Known:
         return Known(self._model, self._bound)
+
+
+def has_273(expr: Expr) -> bool:
+    return any(isinstance(part, ex.Constant) and 273 <= abs(part.value) <= 273.2 for part in expr.walk())
 
 
 def _checked(level: Level) -> Level:

@@ -17,7 +17,7 @@ from interp.units.record import At, Part, Reading, Units
 from interp.units.scales import Scales
 from interp.units.spelling import CELSIUS, KELVIN, temperature_scale
 from interp.units.strays import check_strays
-from interp.units.zeros import Temperature, Zeros
+from interp.units.zeros import COLDEST, Temperature, Zeros, typical
 
 
 def reconciled(model: Model, bound: Bound) -> Bound:
@@ -42,7 +42,7 @@ def reconciled(model: Model, bound: Bound) -> Bound:
     if zeros:
         _name_scales(variables, zeros, inference)
     units = Units(variables, tuple(as_read), tuple(notes), (*warnings, *scales.warnings))
-    return dataclasses.replace(bound, units=units)
+    return dataclasses.replace(bound, units=units, notes=(*bound.notes, *notes))
 
 
 def _inference(model: Model, bound: Bound, readings: list[Reading]) -> Inference:
@@ -52,14 +52,15 @@ def _inference(model: Model, bound: Bound, readings: list[Reading]) -> Inference
 
 def _zeros(inference: Inference, bound: Bound, readings: list[Reading]) -> Zeros | None:
     """None where all temperatures plainly have one zero."""
+    ends = [end for x in readings if temperature_scale(x.units) for end in (x.low, x.high) if not np.isnan(end)]
+    if not (ends and min(ends) < COLDEST < max(ends)) and not inference.has_two_scales:
+        return None
     found: dict[Part, Temperature] = {}
     for part in inference.equations.stated.values():
         if temperature_scale(inference.parts.stated[part]) in (KELVIN, CELSIUS):
-            values = values_of(inference.parts.model, bound, part[0], layer_of(part[1]))
-            if (present := values[~np.isnan(values)]).size:
-                found[part] = Temperature(next(x for x in readings if covers(part, x)), float(present.mean()))
-    if len({each.is_in_kelvins for each in found.values()}) < 2 and not inference.has_two_scales:
-        return None
+            level = typical(values_of(inference.parts.model, bound, part[0], layer_of(part[1])))
+            if not np.isnan(level):
+                found[part] = Temperature(next(x for x in readings if covers(part, x)), level)
     return Zeros(Levels(inference.parts, bound, {part: each.mean for part, each in found.items()}), found)
 
 
@@ -81,5 +82,6 @@ def _name_scales(variables: dict[str, dict[At, str]], zeros: Zeros, inference: I
     """The equations cannot tell `T - 273.15` from `T`, but its level can."""
     for (name, at), scale in zeros.scales() if inference.has_two_scales else ():
         own = temperature_scale(variables.get(name, {}).get(at, ""))
-        if own in (KELVIN, CELSIUS) and own != scale and not inference.parts.as_stated((name, at)):
+        is_read = inference.parts.as_stated((name, at))
+        if own in (KELVIN, CELSIUS) and own != scale and not is_read and inference.may_be_on_either_scale(name):
             variables[name][at] = "" if scale == UNKNOWN else scale

@@ -100,7 +100,7 @@ def product(factors: Iterable[tuple[Fraction, str]]) -> Unit:
 
 def spelt(factors: list[tuple[Fraction, str]]) -> str:
     """A product of powers of units, as the CF conventions write it. Empty for a pure number, or if it has no name."""
-    unit = product(factors)
+    unit = product(sorted(factors, key=lambda factor: factor[0] < 0))
     if KELVIN in unit and CELSIUS in unit:
         unit = in_kelvins(unit)
     if same := [text for power, text in factors if power == 1 and parse(text) == unit]:

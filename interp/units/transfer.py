@@ -11,7 +11,7 @@ from interp.errors import fault
 from interp.units.factors import ratio
 from interp.units.record import Reading
 from interp.units.spelling import CELSIUS, KELVIN, product, temperature_scale
-from interp.units.zeros import BIAS, FREEZING, Temperature
+from interp.units.zeros import BIAS, FREEZING, Temperature, typical
 
 
 def in_units_of(
@@ -49,8 +49,7 @@ def _side(bound: Bound, name: str, at: dict[str, str], values: np.ndarray | None
     reading = Reading(
         called, None, read[0].name if read else name, where, units, 0, 0, any(x.is_difference for x in read)
     )
-    present = np.zeros(0) if values is None else np.asarray(values)[~np.isnan(values)]
-    return Temperature(reading, float(present.mean()) if present.size else np.nan)
+    return Temperature(reading, np.nan if values is None else typical(np.asarray(values)))
 
 
 def _transferred(values: np.ndarray, own: Temperature, wanted: Temperature) -> tuple[np.ndarray, list[str]]:

@@ -50,6 +50,13 @@ class Temperature:
         return f"`{self.reading.variable}` is about {self.mean:.4g} {self.reading.units} ({self.reading})"
 
 
+def typical(values: np.ndarray) -> float:
+    """The mean, without any values on the other scale, which `keep` may be about to drop. NaN if there are none."""
+    high, low = values >= COLDEST, values < COLDEST
+    usual = high if high.sum() > low.sum() else low
+    return float(values.mean(where=usual)) if usual.any() else math.nan
+
+
 class Zeros:
     """Raises InterpError, or holds the `conversions` that give the temperatures which meet one zero."""
 
@@ -91,7 +98,7 @@ class Zeros:
         return found
 
     def _is_mixed(self, meeting: Meeting) -> bool:
-        """Whether it is a difference or an average of temperatures in kelvins and others, which nothing makes up for."""
+        """Whether it is a difference or an average across two zeros, with nothing to make up for that."""
         level, data = meeting.level, self._among([meeting.level])
         kelvins = sum(level[part] for part, x in data.items() if x.is_in_kelvins)
         celsius = {part: x for part, x in data.items() if x.may_be_celsius}
@@ -169,7 +176,7 @@ class Zeros:
             is_plain = each.kind == REPORTED and CONSTANT not in level and math.isclose(on_scale, 1, rel_tol=0.01)
             if abs(moves) > 1e-9 and not (is_plain and math.isclose(moves, 1, rel_tol=0.01)):
                 return None
-            uses += [_value(level, values)] * (each.kind != REPORTED or abs(level.get(CONSTANT, 0)) > COLDEST)
+            uses += [_value(level, values)] * (each.kind != REPORTED)
         return uses
 
     def _among(self, levels: Iterable[Level]) -> dict[Part, Temperature]:
