@@ -11,6 +11,7 @@ from interp.analysis.compare import compare
 from interp.errors import InterpError, InterpWarning
 from interp.render.outline import Outline
 from interp.spec import Spec, load, parse, specs
+from interp.verification.verify import verify
 from interp.version import __version__
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from interp.render.table import Table
     from interp.results.result import Result
     from interp.simulate.simulation import Simulation
+    from interp.verification.verification import Verification
 
 __all__ = [
     "Comparison",
@@ -41,6 +43,7 @@ __all__ = [
     "Simulation",
     "Spec",
     "Table",
+    "Verification",
     "__version__",
     "compare",
     "fetch_dataset",
@@ -52,6 +55,7 @@ __all__ = [
     "plot",
     "report",
     "specs",
+    "verify",
 ]
 
 _IMPORTED_ON_USE = {
@@ -66,6 +70,7 @@ _IMPORTED_ON_USE = {
     "Plot": "render.figures.canvas",
     "report": "render.report.page",
     "Report": "render.report.page",
+    "Verification": "verification.verification",
     "Simulation": "simulate.simulation",
     "gather": "gathering.gather",
     "fetch_dataset": "datasets.fetch",

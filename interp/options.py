@@ -12,6 +12,8 @@ from interp.errors import fault
 Method = Literal["auto", "nuts"]
 METHODS = ("auto", "nuts")
 DRAWS = 4000
+VERIFY_DRAWS = 1000
+"""For each truth. A score averages over them, and with them over the Monte Carlo error."""
 FEWEST_DRAWS, MOST_DRAWS = 20, 1_000_000
 LARGEST_SEED = 2**63 - 1
 

@@ -25,6 +25,7 @@ from interp.wording import quoted
 
 if TYPE_CHECKING:
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.verification.verification import Verification
 
 POOLED = "pooled"
 _SCORES = Column("score", ("score",), "score"), Column("to best", ("difference", "difference_se"), "score")
@@ -137,9 +138,13 @@ class Comparison(Showable):
         }
 
 
-def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity:
+def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity | Verification:
     """Read, whole, a file that `save` or `--out` wrote."""
     tree = read_tree(path)
+    if "verification" in tree.attrs:
+        from interp.verification.verification import Verification
+
+        return Verification(tree.to_dataset())
     if "sensitivity" in tree.attrs:
         from interp.analysis.sensitivity_file import read_sensitivity
 

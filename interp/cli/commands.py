@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -52,7 +51,7 @@ def fit(
 ) -> int:
     """Compute the posterior."""
     loaded = api.load(spec, set=settings)
-    _check_result_path(out, [spec], data)
+    options.check_result_out(out, [spec], data)
     found = loaded.sweep(sweep, data, **how) if sweep else loaded.fit(data, **how)
     if out is not None:
         found.save(out)
@@ -75,7 +74,7 @@ def compare(specs: Settings, data: DataFiles, settings: Settings, out: str | Non
 
     A --set or --sweep applies to each spec that has its statement.
     """
-    _check_result_path(out, specs, data)
+    options.check_result_out(out, specs, data)
     comparison = api.compare(specs, data, set=settings, **how)
     if out is not None:
         comparison.save(out)
@@ -90,7 +89,7 @@ def compare(specs: Settings, data: DataFiles, settings: Settings, out: str | Non
 def sensitivity(spec: str, data: DataFiles, settings: Settings, out: str | None, output: Output, **how: Any) -> int:
     """Show which priors and which models the answer rests on."""
     loaded = api.load(spec, set=settings)
-    _check_result_path(out, [spec], data)
+    options.check_result_out(out, [spec], data)
     found = loaded.sensitivity(data, **how)
     if out is not None:
         found.save(out)
@@ -104,6 +103,8 @@ def sensitivity(spec: str, data: DataFiles, settings: Settings, out: str | None,
 def summary(result: str, output: Output) -> int:
     """Summarise a saved RESULT again, with other figures or in another format."""
     found = api.open_result(result)
+    if isinstance(found, api.Verification) and output.wanted:
+        raise fault(f"{result} holds scores, which have no {min(output.wanted)}", fix="drop that option")
     return output.show_sensitivity(found) if isinstance(found, api.Sensitivity) else output.show(found)
 
 
@@ -175,11 +176,3 @@ def specs(name: str | None, as_json: bool) -> None:
         print_json(found)
     else:
         click.echo(text, nl=False)
-
-
-def _check_result_path(out: str | None, specs: Sequence[str], data: DataFiles) -> None:
-    if out is not None:
-        from interp.results.files import check_result_path
-
-        options.check_out(out, specs, data)
-        check_result_path(out)

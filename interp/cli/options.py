@@ -83,14 +83,15 @@ sweep = click.option(
     help="One fit for each value: 'rho = 0, 0.5, 0.9'. Repeat it for every combination.",
 )
 prior_only = click.option("--prior-only", is_flag=True, help="Use no likelihood or assessment.")
+by = click.option("--by", multiple=True, metavar="DIM,...", help="Separately for each label of these dimensions.")
+
+
+def files(name: str, what: str) -> Callable[..., Any]:
+    return click.option(name, multiple=True, metavar="[NAME=]FILE", callback=_data_files, help=what)
+
+
 data = _together(
-    click.option(
-        "--data",
-        multiple=True,
-        metavar="[NAME=]FILE",
-        callback=_data_files,
-        help="A netCDF or CSV file. Repeat it for more.",
-    ),
+    files("--data", "A table, workbook, netCDF file or Zarr store. Repeat it for more."),
     click.option(
         "--set",
         "settings",
@@ -107,11 +108,17 @@ data = _together(
     ),
 )
 spec_and_data = _together(click.argument("spec"), data, as_json)
-sampling = _together(
-    click.option("--draws", type=int, default=DRAWS, show_default=True, help="The number of posterior draws."),
-    seed,
-    click.option("--method", type=click.Choice(METHODS), default="auto", help="nuts: sample the model as written."),
-)
+
+
+def sampling_with(draws: int, what: str) -> Callable[..., Any]:
+    return _together(
+        click.option("--draws", type=int, default=draws, show_default=True, help=what),
+        seed,
+        click.option("--method", type=click.Choice(METHODS), default="auto", help="nuts: sample the model as written."),
+    )
+
+
+sampling = sampling_with(DRAWS, "The number of posterior draws.")
 
 
 def ignored(*names: str) -> Callable[..., Any]:
@@ -119,27 +126,29 @@ def ignored(*names: str) -> Callable[..., Any]:
     return _together(*(click.option(name, type=int, expose_value=False, hidden=True) for name in names))
 
 
-def table(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Passes the command one `Output`, in place of `--json` and the options that shape a table."""
+def form(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes the command one `Output`, in place of `--json`, `--format` and the options that shape a table."""
 
     @functools.wraps(command)
     def with_output(as_json: bool, form: str, **given: Any) -> Any:
-        wanted = {name: value for name in Wanted.__optional_keys__ if (value := given.pop(name))}
+        wanted = {name: value for name in Wanted.__optional_keys__ if (value := given.pop(name, None))}
         statistics(**wanted)
         if as_json and form != "text":
             raise fault(f"--json and --format {form} ask for different things", fix="drop one")
         return command(output=Output("json" if as_json else form, wanted), **given)
 
-    return _together(
-        click.option("--quantiles", multiple=True, metavar="P,...", callback=_numbers, help="Such as 0.025,0.5,0.975."),
-        click.option("--hdi", multiple=True, metavar="P", callback=_numbers, help="Add the highest-density interval."),
-        click.option("--above", multiple=True, type=float, metavar="VALUE", help="Add P(target > VALUE)."),
-        click.option("--below", multiple=True, type=float, metavar="VALUE", help="Add P(target < VALUE)."),
-        click.option("--ipcc", is_flag=True, help="The likely (17-83%) and very likely (5-95%) ranges."),
-        click.option(
-            "--format", "form", type=click.Choice(["text", "csv", "latex"]), default="text", help="Of the table."
-        ),
-    )(with_output)
+    choices = click.Choice(["text", "csv", "latex"])
+    return click.option("--format", "form", type=choices, default="text", help="Of the table.")(with_output)
+
+
+table = _together(
+    click.option("--quantiles", multiple=True, metavar="P,...", callback=_numbers, help="Such as 0.025,0.5,0.975."),
+    click.option("--hdi", multiple=True, metavar="P", callback=_numbers, help="Add the highest-density interval."),
+    click.option("--above", multiple=True, type=float, metavar="VALUE", help="Add P(target > VALUE)."),
+    click.option("--below", multiple=True, type=float, metavar="VALUE", help="Add P(target < VALUE)."),
+    click.option("--ipcc", is_flag=True, help="The likely (17-83%) and very likely (5-95%) ranges."),
+    form,
+)
 
 
 def out(what: str) -> Callable[..., Any]:
@@ -151,3 +160,11 @@ def check_out(path: str, specs: Iterable[str], data: DataFiles) -> None:
     inputs = [Path(each if isinstance(each, str) else each[1]).expanduser() for each in (*specs, *(data or ()))]
     if target.suffix == ".interp" or (target.exists() and any(x.exists() and x.samefile(target) for x in inputs)):
         raise fault(f"writing {path} would overwrite a spec or the data", fix="choose another name")
+
+
+def check_result_out(path: str | None, specs: Iterable[str], data: DataFiles) -> None:
+    if path is not None:
+        from interp.results.files import check_result_path
+
+        check_out(path, specs, data)
+        check_result_path(path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import textwrap
 from dataclasses import dataclass
 
@@ -39,6 +40,7 @@ class Program:
         return "\n\n\n".join([imports_for("\n".join(body)), *body]) + "\n"
 
 
+@functools.lru_cache(maxsize=64)
 def generate(model: Model) -> Program:
     """Statements about the draws are no part of it."""
     model = before_draws(model)

@@ -24,10 +24,10 @@ LITTLE_WORK = 1e7
 
 
 class Compiled:
-    """`draws` is about how many will be completed."""
+    """`draws` is about how many will be completed; `wanted` names the unknowns that can be, if not all."""
 
-    def __init__(self, posterior: Posterior, draws: int) -> None:
-        self.posterior, self.dimension, self._draws = posterior, posterior.dimension, draws
+    def __init__(self, posterior: Posterior, draws: int, wanted: Collection[str] = ()) -> None:
+        self.posterior, self.dimension, self._draws, self._wanted = posterior, posterior.dimension, draws, wanted
         self.inputs = jax.device_put(posterior.inputs)
         self._known = known = posterior.executable.known
         self._made: dict[str, Any] = {}
@@ -45,6 +45,13 @@ class Compiled:
         with jax.enable_x64(True):
             other.inputs = jax.device_put(inputs)
         vars(other).pop("_fixed_factors", None)
+        return other
+
+    def for_posterior(self, posterior: Posterior, inputs: Inputs | None = None) -> Compiled:
+        """For the same plan on other data of the same shapes, which may also have changed the priors."""
+        other = self.with_inputs(inputs or posterior.inputs)
+        other.posterior, other._known = posterior, posterior.executable.known
+        other._known_priors = known_priors(other._known, posterior.plan.sampled)
         return other
 
     def once(self, key: str, make: Callable[[], Any]) -> Any:
@@ -147,7 +154,8 @@ class Compiled:
         posterior = self.posterior
 
         def complete(shared: tuple, point: jax.Array, factors: list, noise: jax.Array, seed: jax.Array) -> dict:
-            return posterior.complete(shared[0], point, factors or shared[1], noise, seed)
+            values = posterior.complete(shared[0], point, factors or shared[1], noise, seed)
+            return {name: values[name] for name in self._wanted or values}
 
         factors = self._density.example[2] if self._factors_vary else []
         examples = np.zeros(self.dimension), factors, np.zeros(posterior.noise_size), np.uint32(0)

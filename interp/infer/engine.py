@@ -60,13 +60,13 @@ def infer(
     names = _stored(known, draws)
     progress("compiling", None)
     with jax.enable_x64(True):
-        posterior, fallback = _planned(known, method)
+        posterior, fallback = planned(known, method)
         by_importance = method != "nuts" and not fallback
         compiled, sample, doubt = sample_points(Compiled(posterior, draws), by_importance, draws, rng, progress)
         flat = compiled.complete(sample.flat, rng, names, progress)
         tails = _weighted_tails(compiled, sample, flat, rng)
     shape = sample.points.shape[:2]
-    values = {name: _marked(known, name, x, strict).reshape(*shape, *x.shape[1:]) for name, x in flat.items()}
+    values = {name: marked(known, name, x, strict).reshape(*shape, *x.shape[1:]) for name, x in flat.items()}
     return Draws(values, sample, compiled, fallback or doubt, tails)
 
 
@@ -89,7 +89,7 @@ def sample_points(
     return *_by_nuts(compiled, rng, draws, sample.points[0], progress), sample.doubt
 
 
-def _planned(known: Known, method: str) -> tuple[Posterior, str]:
+def planned(known: Known, method: str) -> tuple[Posterior, str]:
     """With the reason, if there is one, not to try importance sampling."""
     executable, as_written = Executable(known), plan_as_written(known.model)
     if method == "nuts":
@@ -124,7 +124,7 @@ def _reparameterised(compiled: Compiled, draws: int) -> Compiled | None:
     if not (names := _hierarchical(posterior.model, posterior.plan)):
         return None
     other = Posterior(posterior.executable, posterior.plan, names - posterior.uncentred)
-    return compiled.once("reparameterised", lambda: Compiled(other, draws)).with_inputs(compiled.inputs)
+    return compiled.once("reparameterised", lambda: Compiled(other, draws)).for_posterior(other, compiled.inputs)
 
 
 def _by_nuts(
@@ -180,7 +180,7 @@ def _stored(known: Known, draws: int) -> list[str]:
     return list(sizes)
 
 
-def _marked(known: Known, name: str, draws: np.ndarray, strict: bool) -> np.ndarray:
+def marked(known: Known, name: str, draws: np.ndarray, strict: bool) -> np.ndarray:
     """With NaN where the variable is absent. Any other NaN is a fault."""
     absent, variable = np.isnan(known[name]), known.model.variables[name]
     if strict and np.isnan(draws.min()) and (broken := np.isnan(draws) & ~absent).any():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from interp.infer.modes import Mode, find_modes, mode_at
 from interp.infer.proposal import Component, Proposal
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure, log_weights, screened_prior
-from interp.progress import Progress
+from interp.progress import Progress, silent
 
 MOST_UNKNOWNS = 120
 MOST_ROUNDS = 14
@@ -23,6 +24,7 @@ MOST_COMPONENTS = 6
 FINAL_ATTEMPTS = 4
 MOST_PATCHES = 3
 LEAST_EFFICIENCY = 0.01
+MOST_REFITS, LEAST_EFFICIENCY_AGAIN = 5, 0.3
 LARGEST_DISAGREEMENT = 4.5
 """In standard errors."""
 _DIFFERED = "two independent runs differed"
@@ -93,7 +95,22 @@ def sample_by_importance(compiled: Compiled, rng: np.random.Generator, draws: in
         return Sample("importance", np.concatenate([run.starts() for run in runs])[None], None, diagnostics, doubt)
     points = np.stack([each.resampled(rng, draws // 2) for each in (first, second)])
     weighted = first.points[:4000], first.weights[:4000]
-    return Sample("importance", points, 1 / (1 / ess + 1 / draws), diagnostics, weighted=weighted)
+    return Sample(
+        "importance", points, 1 / (1 / ess + 1 / draws), diagnostics, weighted=weighted, proposal=runs[0].proposal
+    )
+
+
+def sample_again(compiled: Compiled, start: Proposal, rng: np.random.Generator, number: int) -> Weighted | None:
+    """One run from a proposal that suited similar data. None unless a few refits make it suit these too."""
+    run = _Run(compiled, rng, silent)
+    run.proposal = start
+    with np.errstate(all="ignore"), contextlib.suppress(NumericalFailure):
+        for _ in range(MOST_REFITS):
+            batch = run.weighted(max(number, 1000), "sampling")
+            if batch.efficiency >= LEAST_EFFICIENCY_AGAIN and batch.pareto_k <= LARGEST_PARETO_K:
+                return batch
+            run.learn(batch, split=False)
+    return None
 
 
 def disagreement(first: Weighted, second: Weighted) -> float:
@@ -136,23 +153,23 @@ class _Run:
     def sample(self, wanted: float) -> Weighted:
         """The weights returned are untempered, and from a fresh batch of a frozen proposal."""
         with np.errstate(all="ignore"):
-            self._proposal = self._first_proposal()
+            self.proposal = self._first_proposal()
             efficiency = self._adapt()
             for _ in range(FINAL_ATTEMPTS):
                 hopeless = efficiency < LEAST_EFFICIENCY
-                final = self._weighted(4000 if hopeless else int(1.15 * wanted / efficiency), "sampling")
+                final = self.weighted(4000 if hopeless else int(1.15 * wanted / efficiency), "sampling")
                 if hopeless or (final.ess >= 0.8 * wanted and final.pareto_k <= LARGEST_PARETO_K):
                     break
                 efficiency = (efficiency + final.efficiency) / 2
                 if final.efficiency > 0.5:
                     self._patch(final)
                 else:
-                    self._learn(Weighted(final.points[:60_000], final.log_weights[:60_000]), split=True)
+                    self.learn(Weighted(final.points[:60_000], final.log_weights[:60_000]), split=True)
         return final
 
     def starts(self) -> np.ndarray:
         """A point in each mode that matters."""
-        pairs = zip(self._proposal.components, self._proposal.masses, strict=True)
+        pairs = zip(self.proposal.components, self.proposal.masses, strict=True)
         return np.concatenate([component.draw(self._rng, 1, wide=False) for component, mass in pairs if mass > 0.003])
 
     def _first_proposal(self) -> Proposal:
@@ -172,38 +189,38 @@ class _Run:
         """Refit the proposal until it stops improving. Returns its efficiency."""
         size, history = max(2000, 150 * self._compiled.dimension), [0.0]
         for _ in range(MOST_ROUNDS):
-            batch = self._weighted(size, "adapting")
+            batch = self.weighted(size, "adapting")
             history.append(batch.efficiency)
             stalled = len(history) > 3 and history[-1] < 1.15 * max(history[-3:-1])
-            can_split = len(self._proposal.components) < MOST_COMPONENTS and batch.ess > 40 * self._compiled.dimension
-            self._learn(batch, split=stalled and can_split and history[-1] < 0.3)
+            can_split = len(self.proposal.components) < MOST_COMPONENTS and batch.ess > 40 * self._compiled.dimension
+            self.learn(batch, split=stalled and can_split and history[-1] < 0.3)
             if history[-1] > 0.6 or (stalled and (history[-1] > 0.3 or (len(history) > 7 and not can_split))):
                 break
         return history[-1]
 
-    def _learn(self, batch: Weighted, split: bool) -> None:
+    def learn(self, batch: Weighted, split: bool) -> None:
         size = self._compiled.dimension
-        split = split and len(self._proposal.components) < MOST_COMPONENTS and batch.ess > 40 * size
+        split = split and len(self.proposal.components) < MOST_COMPONENTS and batch.ess > 40 * size
         weights = batch.tempered(min(len(batch.points) / 10, 10 * size + 60))
-        proposal = self._proposal.split() if split else self._proposal
+        proposal = self.proposal.split() if split else self.proposal
         for _ in range(5 if split else min(len(proposal.components), 2)):
             proposal = proposal.refitted(batch.points, weights)
-        self._proposal = proposal
+        self.proposal = proposal
 
     def _patch(self, batch: Weighted) -> None:
         """Refitting follows the bulk. Where only a thin, bending tail is missed, add components along it."""
-        components, masses = self._proposal.components, self._proposal.masses
+        components, masses = self.proposal.components, self.proposal.masses
         widths, patches = components[masses.argmax()].scale / 4, list[Mode]()
         for point in batch.points[np.argsort(-batch.log_weights)[:20]]:
             if len(patches) < MOST_PATCHES and not any(patch.holds(point) for patch in patches):
                 patches.append(mode_at(self._log_posterior, point, self._log_posterior(point[None])[0], widths))
         added = [Component.normal(patch.point, 1.3 * patch.factor) for patch in patches]
-        self._proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))))
+        self.proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))))
 
-    def _weighted(self, number: int, stage: str) -> Weighted:
-        points = self._proposal.draw(self._rng, number, lambda count: self._compiled.prior_points(self._rng, count))
+    def weighted(self, number: int, stage: str) -> Weighted:
+        points = self.proposal.draw(self._rng, number, lambda count: self._compiled.prior_points(self._rng, count))
         log_prior, log_likelihood = self._evaluate(points, stage)
-        log_proposal = self._proposal.log_density(points, np.nan_to_num(log_prior, nan=-np.inf, neginf=-np.inf))
+        log_proposal = self.proposal.log_density(points, np.nan_to_num(log_prior, nan=-np.inf, neginf=-np.inf))
         found = log_weights(self._compiled, points, log_prior, log_likelihood, log_proposal)
         if not np.isfinite(found.max()):
             raise NumericalFailure("no proposal had any weight")

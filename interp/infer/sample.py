@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from interp.infer.proposal import Proposal
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Sample:
     """(chain, draw) arrays for ArviZ's `sample_stats`."""
     weighted: tuple[np.ndarray, np.ndarray] | None = None
     """Some points as they were proposed, with their importance weights."""
+    proposal: Proposal | None = None
+    """The adapted proposal, from which a fit to similar data can start."""
 
     @property
     def flat(self) -> np.ndarray:

@@ -27,7 +27,7 @@ class Column:
     heading: str
     keys: tuple[str, ...]
     """One figure, or the two ends of a range."""
-    kind: Literal["value", "probability", "ess", "score", "signed", "percent"] = "value"
+    kind: Literal["value", "probability", "ess", "score", "signed", "percent", "ratio"] = "value"
 
 
 ESS = Column("ess", ("ess",), "ess")
@@ -57,6 +57,8 @@ class Table:
     label_names: tuple[str, ...]
     columns: Sequence[Column]
     rows: Sequence[Row]
+    further: Sequence[Column] = ()
+    """Only CSV and the DataFrame have these."""
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
@@ -115,7 +117,7 @@ class Table:
 
     @property
     def _keys(self) -> list[str]:
-        return [key for column in self.columns for key in column.keys]
+        return [key for column in (*self.columns, *self.further) for key in column.keys]
 
     @property
     def _numeric(self) -> range:
@@ -166,6 +168,8 @@ def _cell(row: Row, column: Column) -> str:
         return "exact" if column.kind == "ess" else "-"
     if column.kind == "score" and len(values) == 2 and not any(values):
         return "best"
+    if column.kind == "ratio":
+        return " to ".join(f"{value:z.2f}" for value in values)
     if column.kind != "value":
         style = {"probability": ".3f", "ess": ".0f", "score": "z.1f", "signed": "+z.2f", "percent": "+z.0%"}
         return " ± ".join(format(value, style[column.kind]) for value in values)

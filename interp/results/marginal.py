@@ -94,20 +94,23 @@ def _weighted_quantiles(values: np.ndarray, weights: np.ndarray, levels: Any, of
         upto, weights = upto / upto[-1], weights / upto[-1]
         if of_draws:
             # Interpolation would smear a value that many draws share.
-            places = [np.sum(upto < level - 1e-12, axis=0) for level in levels]
+            places = np.transpose([np.searchsorted(each, np.subtract(levels, 1e-12)) for each in upto.T])
             return np.take_along_axis(values, np.minimum(places, np.sum(weights > 0, axis=0) - 1), 0)
         is_new = np.diff(values, axis=0, prepend=np.nan, append=np.nan) != 0
         below = np.maximum.accumulate(np.where(is_new[:-1], upto - weights, 0), axis=0)
         above = np.minimum.accumulate(np.where(is_new[1:], upto, 1)[::-1], axis=0)[::-1]
-        middles, is_finite, found = (below + above) / 2, values < np.inf, []
-        last, reached = np.maximum(is_finite.sum(axis=0) - 1, 0), np.sum(weights, axis=0, where=is_finite)
-        for level in levels:
-            passed = np.sum((middles <= level) & is_finite, axis=0)
-            ends = np.clip([passed - 1, passed], 0, last)
-            (low, high), (start, stop) = (np.take_along_axis(x, ends, 0) for x in (values, middles))
-            between = np.where(stop > start, low + (high - low) * (level - start) / (stop - start), low)
-            found.append(np.where((level > reached + 1e-12) & np.isinf(values).any(axis=0), np.inf, between))
-    return np.array(found)
+        is_finite, levels = values < np.inf, np.asarray(levels)[:, None]
+        middles = np.where(is_finite, (below + above) / 2, np.inf)
+        passed, last = (
+            np.array([np.sum(middles <= x, axis=0) for x in levels]),
+            np.maximum(is_finite.sum(axis=0) - 1, 0),
+        )
+        (low, start), (high, stop) = (
+            [np.take_along_axis(x, np.clip(end, 0, last), 0) for x in (values, middles)] for end in (passed - 1, passed)
+        )
+        found = np.where(stop > start, low + (high - low) * (levels - start) / (stop - start), low)
+    is_censored = (levels > np.sum(weights, axis=0, where=is_finite) + 1e-12) & np.isposinf(values).any(axis=0)
+    return np.where(is_censored, np.inf, found)
 
 
 def mixture(parts: Sequence[Marginal]) -> Marginal:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.metadata
 import json
-import platform
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -28,19 +26,17 @@ from interp.model.times_reached import times_reached
 from interp.render import account
 from interp.results.ensembles import ensemble_lines, few_models
 from interp.results.files import DRAW_DIMENSIONS, FORMAT_VERSION, OWN_DIMENSIONS, stored_name
+from interp.results.provenance import library_versions, source_records
 from interp.results.rows import figures_of
 from interp.results.statistics import statistics
 from interp.results.stored_spec import spec_attributes
 from interp.results.suitability import targets_cut_off, unsuitable_scales
 from interp.results.summary import Quantity
 from interp.syntax.files import SpecFile
-from interp.version import __version__
 from interp.wording import quoted
 
 if TYPE_CHECKING:
     from interp.infer.engine import Draws
-
-_LIBRARIES = ("jax", "jaxlib", "numpyro", "numpy", "scipy", "xarray", "pandas", "lark", "networkx")
 
 Groups = dict[str, dict[str, Any]]
 
@@ -205,17 +201,11 @@ def _data_units(known: Known) -> dict[str, list[str]]:
 
 
 def _provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[str, Any]:
-    versions = {"interp": __version__, "python": platform.python_version()}
-    versions |= {name: importlib.metadata.version(name) for name in _LIBRARIES}
-    sources = [
-        {"name": each.name, "source": each.title, "sha256": each.checksum, "synthetic": each.is_synthetic}
-        for each in known.bound.sources
-    ]
     return {
         "interp_format_version": FORMAT_VERSION,
         "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
         **spec_attributes(file),
-        "data_sources": json.dumps(sources),
+        "data_sources": json.dumps(source_records(known.bound.sources)),
         "data_references": json.dumps(
             {x.title: str(x.dataset.attrs.get("references", "")) for x in known.bound.sources}
         ),
@@ -224,5 +214,5 @@ def _provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[s
         "dropped": json.dumps(known.bound.dropped),
         "seed": call["seed"],
         "options": json.dumps(dict(call), default=str),
-        "library_versions": json.dumps(versions),
+        "library_versions": json.dumps(library_versions()),
     }

@@ -139,7 +139,9 @@ def quantile(x: Array, q: float, axis: Any, where: Any = True, weights: Any = No
 
 def ensemble_pick(x: Array, u: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
     """The value of the model that the uniform number `u` picks; where that one is left out, of another by weight."""
-    x, where, weights, u = (along_last(each, axis) for each in jnp.broadcast_arrays(x, where, weights, u))
+    # The pick is made once for all the entries that have the same models and weights.
+    x, where, _ = included(x, axis, where, weights * jnp.ones_like(u))
+    x, where, weights, u = (along_last(each, axis) for each in (x, *jnp.broadcast_arrays(where, weights, u)))
 
     def pick(weights: Array, u: Array) -> tuple[Array, Array]:
         share = shares(weights, -1)

@@ -1,0 +1,62 @@
+"""`--by`: the labels at which something is done separately."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import math
+
+from interp.data.labels import Label, likeness, read_labels
+from interp.data.prepare import prepared
+from interp.data.sources import Source, closing
+from interp.errors import fault, suggest
+from interp.model.model import Model
+
+MOST_COMBINATIONS = 100_000
+
+
+def dimensions_by(model: Model, sources: list[Source], written: list[str]) -> dict[str, list[Label]]:
+    """The labels that are left by `--select`, and that every source with that dimension has."""
+    found: dict[str, list[Label]] = {}
+    with closing(sources):
+        ready = prepared(model, sources)
+        for name in (name.strip() for text in written for name in text.split(",")):
+            if name.casefold() in map(str.casefold, found):
+                raise fault(f"--by names `{name}` twice")
+            if letters := [
+                x for x in sorted(model.letters_in_use) if name.casefold() in map(str.casefold, model.indices[x].names)
+            ]:
+                fix = "a spec for --by describes one label of that dimension, and has no index over it"
+                raise fault(
+                    f"--by {name}: the index `{letters[0]}` already runs over it", model.indices[letters[0]].span, fix
+                )
+            offered = [read_labels(array)[1] for source in ready if (array := source.find(name)) is not None]
+            if not offered:
+                known = (str(x) for each in ready for x in (each.names if each.is_table else each.dataset.dims))
+                raise fault(
+                    f"--by: the data have no dimension or column `{name}`", fix=suggest(name, known, "there are")
+                )
+            common = set.intersection(*(set(map(likeness, labels)) for labels in offered))
+            if not common:
+                raise fault(f"--by: the sources have no `{name}` in common")
+            found[name] = [label for label in offered[0] if likeness(label) in common]
+    return found
+
+
+def selections_by(model: Model, sources: list[Source], written: list[str]) -> list[dict[str, Label]]:
+    """Every combination of those labels. Without `--by`, there is one, and it is empty."""
+    labels = dimensions_by(model, sources, written) if written else {}
+    if (number := math.prod(map(len, labels.values()))) > MOST_COMBINATIONS:
+        raise fault(f"--by would make {number:,} combinations; the limit is {MOST_COMBINATIONS:,}", fix="use --select")
+    return [dict(zip(labels, each, strict=True)) for each in itertools.product(*labels.values())]
+
+
+def with_selection(sources: list[Source], labels: dict[str, Label]) -> list[Source]:
+    """These labels take the place of any that `--select` gave for their dimensions."""
+    taken = set(map(str.casefold, labels))
+    return [
+        dataclasses.replace(
+            x, to_select={k: v for k, v in (x.to_select or {}).items() if k.casefold() not in taken} | labels
+        )
+        for x in sources
+    ]

@@ -1,0 +1,123 @@
+"""One spec's forecast for one truth. It is handed the truth's observations and nothing else of it."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from interp.compile.keep import apply_keeps
+from interp.compile.known import Known
+from interp.compile.validate import compute_checked, validate_values
+from interp.data.bound import Bound
+from interp.errors import InterpError
+from interp.model.model import Model
+from interp.options import Options
+from interp.results.marginal import Marginal, exact_marginal, is_exact
+from interp.verification.roles import Roles
+from interp.verification.truths import codes_dropped
+
+if TYPE_CHECKING:
+    from interp.infer.refit import Refitter
+
+
+class Method:
+    """A spec as `verify` runs it. Whatever it compiles serves every truth and every label of `--by`."""
+
+    def __init__(self, roles: Roles, model: Model, options: Options) -> None:
+        self.roles, self.model, self._options = roles, model, options
+        self.name = roles.target.value.variable
+        keeps = tuple(keep for keep in model.keeps if keep.name in roles.model_letters)
+        self.judge = model.only(frozenset().union(*(keep.reads for keep in keeps)), keeps=keeps)
+        informed = model.downstream({each.of.variable for each in roles.observed} & model.variables.keys())
+        self.uninformed = model.variables.keys() - informed - model.unknowns
+        mixed = model.downstream(
+            name
+            for name, variable in model.variables.items()
+            if roles.mixes_models(variable) or any(x.mentions & model.indices.groups.keys() for x in variable.parts())
+        )
+        self.model_by_model = [name for name in model.variables if name in self.uninformed - mixed]
+
+    @cached_property
+    def can_blank(self) -> bool:
+        """Whether a model with no data is as good as gone. Then runs can leave without any shape changing."""
+        model, letters = self.model, self.roles.model_letters
+        of_models = [each for each in model.evidence if letters & {*each.letters}]
+        return (
+            any(map(model.indices.parent, model.letters_in_use & letters))
+            and not (is_exact(model, self.name) or self.judge.keeps or model.requirements)
+            and not any(map(self.roles.mixes_models, model.nodes))
+            and all(model.variables[each.value.variable].origins for each in of_models)
+        )
+
+    @cached_property
+    def refit(self) -> Refitter:
+        from interp.infer.refit import Refitter
+
+        return Refitter(self.name, self._options.method, self._options.draws)
+
+
+class Forecaster:
+    """`whole` is the ensemble before any `keep`, and `ensemble` lacks the labels dropped from its other dimensions."""
+
+    def __init__(self, method: Method, whole: Bound, ensemble: Bound) -> None:
+        self._method, self._whole = method, _only(whole, method.judge)
+        known = Known(method.model, _only(ensemble, method.model))
+        ready = dict(known.bound.arrays)
+        for name in () if method.can_blank else method.model_by_model:
+            # A fault may lie with a model that `keep` drops. If not, it will come again.
+            with contextlib.suppress(InterpError):
+                if ready.keys() >= method.model.variables[name].reads - {name} or method.model.variables[name].start:
+                    compute_checked(known, [name])
+                    ready[name] = known[name]
+        self._ensemble = dataclasses.replace(ensemble, arrays=ready)
+        self._last: tuple[object, Bound, dict[str, np.ndarray]] = None, ensemble, {}
+
+    def __call__(
+        self,
+        observed: dict[str, np.ndarray],
+        unkept: dict[str, np.ndarray],
+        gone: Collection[int],
+        rng: np.random.Generator,
+    ) -> tuple[Marginal, str]:
+        """The forecast of the target's whole variable, and any doubt about its sampling.
+
+        `unkept` is `observed` on the labels of `whole`, and `gone` holds the codes of the models to leave out.
+        """
+        method, model = self._method, self._method.model
+        dropped = {method.roles.dimension: np.array(sorted(gone))}
+        if method.judge.keeps or self._whole.memberships:
+            left = _only(self._whole, method.judge, unkept).without(method.judge, dropped)
+            dropped = codes_dropped(self._whole, apply_keeps(method.judge, left))
+        if (key := [(x, y.tolist()) for x, y in dropped.items()]) != self._last[0]:
+            bound = self._without(dropped, gone)
+            self._last = key, bound, dict(bound.arrays)
+        _, bound, ready = self._last
+        known = Known(model, _only(bound, model, observed), ready)
+        validate_values(known)
+        ready |= {name: known[name] for name in method.uninformed - ready.keys()}
+        if exact := not model.evidence and exact_marginal(known, method.name):
+            return exact, ""
+        return method.refit(known, rng)
+
+    def _without(self, dropped: dict, gone: Collection[int]) -> Bound:
+        model, roles, bound = self._method.model, self._method.roles, self._ensemble
+        if not self._method.can_blank:
+            return bound.without(model, dropped)
+        arrays = dict(bound.arrays)
+        for name, array in bound.arrays.items():
+            axes = model.axes(model.variables[name])
+            for letter in model.variables[name].letters if model.variables[name].origins else ():
+                if model.indices[letter].dimension == roles.dimension:
+                    is_gone = np.isin(bound.axes[letter].codes, list(gone))[bound.grid(axes, letter)]
+                    arrays[name] = np.where(is_gone.reshape(array.shape), np.nan, arrays[name])
+        return dataclasses.replace(bound, arrays=arrays)
+
+
+def _only(bound: Bound, model: Model, more: dict[str, np.ndarray] | None = None) -> Bound:
+    arrays = {name: array for name, array in (bound.arrays | (more or {})).items() if name in model.variables}
+    return dataclasses.replace(bound, arrays=arrays)

@@ -1,0 +1,173 @@
+"""What a spec's `analog` statements make of it: which data a truth supplies, and which target is scored."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from functools import cached_property
+
+from interp.errors import Problems, fault
+from interp.model.expressions import ONE, Along, Expr, Law, Pick, Reduce, Ref, applies
+from interp.model.functions import ENSEMBLE
+from interp.model.model import Analog, Model, Node, Variable
+from interp.syntax import tree
+from interp.wording import quoted
+
+
+class Roles:
+    def __init__(self, model: Model, name: str) -> None:
+        self.written = model
+        analogs = {each.of.variable: each for each in model.analogs}
+        scored = [
+            x for x in model.targets if x.value.variable in analogs and not model.variables[x.value.variable].is_data
+        ]
+        if not scored:
+            example = model.targets[0].name if model.targets else "X"
+            fix = (
+                f"say what each model gives for it, as in `analog {example} = ...`, with the model's index on the right"
+            )
+            raise fault(f"no target of {name} has an `analog`, so there is nothing to score", fix=fix)
+        self.target, self.truth = scored[0], analogs[scored[0].value.variable]
+        letter = self.candidate_letter(self.truth)
+        self.letter = model.indices.parent(letter) or letter
+        self.dimension = model.indices[self.letter].dimension
+        self.model_letters = frozenset(
+            x
+            for x, index in model.indices.items()
+            if (index.parent or index.member or index).dimension == self.dimension
+        )
+        """The indices over models, their members and their groups."""
+        targets = {each.value.variable for each in scored}
+        self.observed = [x for name, x in analogs.items() if name not in targets and self._is_observation(name)]
+        self._check()
+
+    def candidate_letter(self, analog: Analog) -> str:
+        """The index over the models or runs for which an analog has values."""
+        return self.written.indices.axes(self.written.indices.ordered(analog.value.free - set(analog.letters)))[0]
+
+    @property
+    def analogs(self) -> list[Analog]:
+        return [self.truth, *self.observed]
+
+    @cached_property
+    def forecast(self) -> Model:
+        """Just what the scored target needs, with each observation as data that will be supplied."""
+        variables = dict(self.written.variables)
+        for name in (each.of.variable for each in self.observed):
+            own = variables[name]
+            variables[name] = Variable(
+                name, own.letters, own.span, is_data=True, origins=(tree.Origin(own.span, None, name),)
+            )
+        return self._pruned(dataclasses.replace(self.written, variables=variables))
+
+    @cached_property
+    def readable(self) -> Model:
+        """For binding: the forecast and the analogs together, with the observations left unread."""
+        names = [*self.forecast.variables, *self.analog_model.variables]
+        variables = {
+            x: self.forecast.variables.get(x) or self.written.variables[x] for x in self.written.variables if x in names
+        }
+        for name in {each.of.variable for each in self.observed} & variables.keys():
+            variables[name] = dataclasses.replace(variables[name], origins=())
+        return dataclasses.replace(self.forecast, variables=variables, analogs=tuple(self.analogs))
+
+    @cached_property
+    def analog_model(self) -> Model:
+        return self.written.only(frozenset().union(*(x.value.reads for x in self.analogs)), analogs=tuple(self.analogs))
+
+    def unconstrained(self) -> Model:
+        """The forecast without the observations: their likelihoods are dropped, and weights that use them are equal."""
+        model = self.forecast
+        informed = model.downstream({each.of.variable for each in self.observed} & model.variables.keys())
+
+        def is_free(node: Node) -> bool:
+            return informed.isdisjoint(node.reads)
+
+        def equalised(expr: Expr) -> Expr:
+            if (
+                isinstance(expr, Reduce)
+                and expr.reduction is ENSEMBLE
+                and not informed.isdisjoint(expr.operands[2].reads)
+            ):
+                return dataclasses.replace(expr, operands=(*expr.operands[:2], ONE, expr.operands[3]))
+            return expr
+
+        prior = self._pruned(
+            dataclasses.replace(
+                model.rewritten(equalised),
+                evidence=tuple(filter(is_free, model.evidence)),
+                keeps=tuple(x for x in model.keeps if is_free(x) or x.name not in self.model_letters),
+                requirements=tuple(filter(is_free, model.requirements)),
+                draw_keeps=tuple(filter(is_free, model.draw_keeps)),
+            )
+        )
+        behind = prior.behind_evidence.union(prior.upstream([self.target.value.variable]))
+        if used := [each.name for each in self.observed if each.of.variable in behind]:
+            message = f"`{self.target.name}` is computed from {quoted(used)}, so it has no prior to be scored against"
+            raise fault(message, self.target.span, "write its unconstrained form as a spec: `--baseline SPEC`")
+        return prior
+
+    def mixes_models(self, node: Node) -> bool:
+        """Whether any value of this node reads more than its own model."""
+        indices = self.written.indices
+        across = {x for x in self.model_letters if not indices.parent(x)}
+        for part in node.parts():
+            over = part.over if isinstance(part, Reduce | Along | Law) else ()
+            picks = [at.letter for at in part.at if isinstance(at, Pick)] if isinstance(part, Ref) else []
+            if not across.isdisjoint([*over, *picks]):
+                return True
+        return False
+
+    def _pruned(self, model: Model) -> Model:
+        parts = {name: getattr(model, name) for name in ("evidence", "keeps", "requirements", "draw_keeps")}
+        needed = self.target.reads.union(*(node.reads for nodes in parts.values() for node in nodes))
+        return model.only(needed, targets=(self.target,), **parts)
+
+    def _is_observation(self, name: str) -> bool:
+        model = self.written
+        return model.variables[name].is_data or (name not in model.unknowns and not self._reads_models(model, {name}))
+
+    def _reads_models(self, model: Model, names: set[str] | frozenset[str]) -> bool:
+        return any(not self.model_letters.isdisjoint(model.variables[x].letters) for x in model.upstream(names))
+
+    def _check(self) -> None:
+        model, problems, supplied = self.written, Problems(), {each.of.variable for each in self.observed}
+        for analog in self.analogs:
+            if not model.is_known(analog.value) or not supplied.isdisjoint(model.upstream(analog.value.reads)):
+                problems.add("`verify` needs an analog that is computed from the models' data alone", analog.value.span)
+            elif not self.model_letters.isdisjoint(analog.letters):
+                problems.add(f"`{analog.name}` runs over the models, so it is not of the real world", analog.span)
+            elif self.candidate_letter(analog) not in self.model_letters:
+                problems.add(
+                    f"this analog is not over `{self.letter}`, as that of `{self.target.name}` is", analog.span
+                )
+        problems.raise_any()
+        for name, node in dict(self._evidence_without_analog(self.forecast, supplied)).items():
+            fix = f"say what a model would show in its place: `analog {name} = ...`"
+            if name.startswith("assess"):
+                fix = "an assessment says nothing of a model that plays the real world: verify a spec without it"
+            problems.add(f"`{name}` is evidence about the real world, but has no `analog`", node.span, fix)
+        problems.raise_any()
+
+    def _evidence_without_analog(self, model: Model, supplied: set[str]) -> Iterator[tuple[str, Node]]:
+        """What has a likelihood, or is subtracted from the models' values. Areas and forcings are neither."""
+
+        def given(names: frozenset[str]) -> list[Variable]:
+            behind = [model.variables[name] for name in model.upstream(names)]
+            if self._reads_models(model, names) or any(each.name in supplied for each in behind):
+                return []
+            return [each for each in behind if each.is_data and not self._is_coordinate(each)]
+
+        for evidence in model.evidence:
+            if self.model_letters.isdisjoint(evidence.letters):
+                reads = evidence.law.reads - model.unknowns if evidence.is_assessment else evidence.value.reads
+                if supplied.isdisjoint(model.upstream(reads)) and not self._reads_models(model, reads):
+                    yield evidence.name, evidence
+        for part in (part for node in model.nodes for part in node.parts() if applies(part, "-")):
+            for side, other in (part.operands, part.operands[::-1]):
+                if model.is_known(side) and not self.model_letters.isdisjoint(other.free):
+                    yield from ((each.name, each) for each in given(side.reads)[:1])
+
+    def _is_coordinate(self, variable: Variable) -> bool:
+        dimensions = [name for letter in variable.letters for name in self.written.indices[letter].dimension]
+        return any(origin.variable.casefold() in dimensions for origin in variable.origins)
