@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+
 import numpy as np
 
 from interp.compile.absence import both, negation, renamed
@@ -10,6 +12,7 @@ from interp.compile.known import Known
 from interp.errors import InterpError, Problems, Rejection, Span, fault
 from interp.model import expressions as ex
 from interp.model.expressions import TRUE, Expr
+from interp.model.functions import ENSEMBLE, REDUCTIONS
 from interp.model.model import Evidence, Node, Requirement
 from interp.model.supports import requirements, support_of
 from interp.model.times_reached import times_reached
@@ -86,8 +89,17 @@ def check_arithmetic(known: Known, node: Node, has_no_nan: bool = False) -> None
             if isinstance(part, ex.Reduce) and part.operands[1] != TRUE:
                 _refuse_nan(known, part.operands[1], node)
                 refuse_absent(known, part.operands[1], TRUE, "this `where=`", part.operands[1].span or part.span)
+            if isinstance(part, ex.Reduce) and part.reduction is ENSEMBLE:
+                _check_weights(known, part, node)
         for part in () if has_no_nan else expr.operands if isinstance(expr, ex.Law) else [expr]:
             _refuse_nan(known, part, node)
+
+
+def _check_weights(known: Known, pick: ex.Reduce, node: Node) -> None:
+    _, where, weights, _ = pick.operands
+    if weights != ex.ONE and known.model.is_known(where) and known.model.is_known(weights):
+        average = dataclasses.replace(pick, reduction=REDUCTIONS["mean"], operands=(ex.ONE, where, weights))
+        _refuse_nan(known, average, node)
 
 
 def refuse_absent(known: Known, expr: Expr, relevant: Expr, what: str, span: Span | None) -> None:

@@ -242,13 +242,13 @@ def _dataset(rows: list[dict], truths: np.ndarray, coords: dict, models: list[st
     dims = {"mean": 3, "sd": 3, "crps": 3, "quantile": 4, "outcome": 2, "reason": 2}
     arrays = {
         key: (
-            ("method", "truth", "entry", "level")[:rank],
+            ("spec", "truth", "entry", "level")[:rank],
             np.array([[row[x][place] for row in rows] for x in rows[0]]),
         )
         for place, (key, rank) in enumerate(dims.items())
     }
     return xr.Dataset(
-        arrays | {"value": (("truth", "entry"), truths), "model": ("truth", models)}, coords | {"method": list(rows[0])}
+        arrays | {"value": (("truth", "entry"), truths), "model": ("truth", models)}, coords | {"spec": list(rows[0])}
     )
 
 
@@ -256,7 +256,7 @@ def _raise_if_hopeless(design: Design, cases: xr.Dataset, errors: dict[str, Inte
     """A fault in every case is a fault of the spec or the data, unless another swept value is free of it."""
     for name, error in errors.items():
         variants = [x for x, family in design.families.items() if family == design.families.get(name)] or [name]
-        if (cases["outcome"].sel(method=variants) == FAILED).all():
+        if (cases["outcome"].sel(spec=variants) == FAILED).all():
             raise error
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from interp.errors import Problems, fault
 from interp.model.expressions import ONE, Along, Expr, Law, Pick, Reduce, Ref, applies
 from interp.model.functions import ENSEMBLE
-from interp.model.model import Analog, Model, Node, Variable
+from interp.model.model import Analog, Model, Node, Requirement, Variable
 from interp.syntax import tree
 from interp.wording import quoted
 
@@ -39,6 +39,7 @@ class Roles:
         """The indices over models, their members and their groups."""
         targets = {each.value.variable for each in scored}
         self.observed = [x for name, x in analogs.items() if name not in targets and self._is_observation(name)]
+        self.observed = [x for x in self.observed if x.of.variable in self.forecast.variables]
         self._check()
 
     def candidate_letter(self, analog: Analog) -> str:
@@ -69,11 +70,17 @@ class Roles:
         }
         for name in {each.of.variable for each in self.observed} & variables.keys():
             variables[name] = dataclasses.replace(variables[name], origins=())
-        return dataclasses.replace(self.forecast, variables=variables, analogs=tuple(self.analogs))
+        return dataclasses.replace(
+            self.forecast,
+            variables=variables,
+            requirements=(*self.forecast.requirements, *self.analog_model.requirements),
+        )
 
     @cached_property
     def analog_model(self) -> Model:
-        return self.written.only(frozenset().union(*(x.value.reads for x in self.analogs)), analogs=tuple(self.analogs))
+        """What the analogs read. Their values stand as requirements, so that their indices count as used."""
+        values = tuple(Requirement(x.name, x.letters, x.span, condition=x.value) for x in self.analogs)
+        return self.written.only(frozenset().union(*(each.reads for each in values)), requirements=values)
 
     def unconstrained(self) -> Model:
         """The forecast without the observations: their likelihoods are dropped, and weights that use them are equal."""

@@ -26,7 +26,7 @@ _TEXT = ("outcome", "reason", "model", "subset")
 
 
 class Verification(Showable):
-    """`cases` runs over `by`, `method`, `truth`, `entry` and `level`. Without `--by`, `by` has one unnamed label."""
+    """`cases` runs over `by`, `spec`, `truth`, `entry` and `level`. Without `--by`, `by` has one unnamed label."""
 
     def __init__(self, cases: xr.Dataset) -> None:
         self.cases, self.about = cases, json.loads(cases.attrs["verification"])
@@ -37,14 +37,14 @@ class Verification(Showable):
         fills = {name: "" if name in _TEXT else np.nan for name in parts[0].data_vars}
         cases = xr.concat(parts, pd.Index(names, name="by"), data_vars="all", join="outer", fill_value=fills)
         cases["model"] = "truth", [max(each) for each in cases["model"].values.T]
-        cases = cases.assign({x: cases[x].astype(str) for x in _TEXT}).sel(method=parts[0]["method"].values)
+        cases = cases.assign({x: cases[x].astype(str) for x in _TEXT}).sel(spec=parts[0]["spec"].values)
         return cls(
             cases.assign_attrs(interp_format_version=FORMAT_VERSION, verification=json.dumps(about), **provenance)
         )
 
     @property
     def methods(self) -> list[str]:
-        return [str(name) for name in self.cases["method"].values]
+        return [str(name) for name in self.cases["spec"].values]
 
     @property
     def ok(self) -> bool:
@@ -64,9 +64,9 @@ class Verification(Showable):
         }
         found = []
         for by, method, outcome in np.ndindex(*self.cases["outcome"].shape[:2], len(endings)):
-            word, own = list(endings)[outcome], self.cases.isel(by=by, method=method)
+            word, own = list(endings)[outcome], self.cases.isel(by=by, spec=method)
             if (marked := own["outcome"].values == word).any():
-                where = ", ".join(filter(None, [str(own["method"].item()), str(own["by"].item())]))
+                where = ", ".join(filter(None, [str(own["spec"].item()), str(own["by"].item())]))
                 cases = f"{count(marked.sum(), 'case')} {endings[word]} ({listing(own['truth'].values[marked])})"
                 found.append(f"{where}: {cases}: {own['reason'].values[marked][0]}")
         return found
@@ -137,7 +137,7 @@ class Verification(Showable):
     def _spoilt(self) -> set[str]:
         """The methods that failed in some case."""
         failed = self.cases["outcome"].isin([sc.FAILED, sc.UNTRUSTED]).any(["by", "truth"])
-        return set(self.cases["method"].values[failed.values])
+        return set(self.cases["spec"].values[failed.values])
 
     def _scored(
         self, cases: xr.Dataset, counts: np.ndarray, model: np.ndarray, used: np.ndarray

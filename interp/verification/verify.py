@@ -52,6 +52,8 @@ def verify(
     from interp.verification.verification import Verification
 
     sources, second = open_sources(data, select), open_sources(pseudo, select if pseudo is not None else None)
+    titles = {source.title for source in sources}
+    second = [dataclasses.replace(x, title=f"{x.title}, as --pseudo") if x.title in titles else x for x in second]
     first = next(iter(design.methods.values())).roles
     labels, parts, lines = selections_by(first.readable, sources, as_list(by)), [], dict[str, list[str]]()
     with progress_bar(progress) as show:

@@ -106,14 +106,17 @@ def test_a_truths_future_cannot_reach_its_forecast(text, is_pseudo):
 
     before, after = case(0), case(1000)
     assert float(after["value"].squeeze() - before["value"].squeeze()) == pytest.approx(1000)
-    xr.testing.assert_equal(before["quantile"], after["quantile"])
+    if is_pseudo or text is WEIGHTING:
+        xr.testing.assert_equal(before["quantile"], after["quantile"])
+    # The sampler starts from the fit of another truth, so its random numbers differ.
+    assert (abs(before["quantile"] - after["quantile"]).sel(level=[0.17, 0.5, 0.83]) < 0.25 * before["sd"]).all()
 
 
 def test_a_bayesian_forecast_is_the_student_t_and_is_compiled_once(monkeypatch):
     made = []
     monkeypatch.setattr(refit, "Compiled", lambda *given, real=refit.Compiled: made.append(1) or real(*given))
     past, future = past_and_future(data := ensemble(20))
-    cases = interp.verify(interp.parse(REGRESSION), data).cases.isel(by=0, entry=0).sel(method="spec")
+    cases = interp.verify(interp.parse(REGRESSION), data).cases.isel(by=0, entry=0).sel(spec="spec")
     levels = []
     for i in range(20):
         design, y = np.delete(np.stack([np.ones(20), past], 1), i, 0), np.delete(future, i)
@@ -132,7 +135,7 @@ def test_all_runs_of_the_truth_leave_an_ensemble_of_unequal_sizes(monkeypatch):
     table = pd.DataFrame({"model": list("AAABBCD"), "y": [1, 1.2, 1.1, 2, 2.2, 4, 3]})
     text = """index m = model; index j = member in m; data y_mj
         X ~ Normal(0, 1000); X_m ~ N(X, 1); y_mj ~ N(X_m, 0.5^2); analog X = y_mj; target X"""
-    cases = interp.verify(interp.parse(text), table).cases.isel(by=0, entry=0).sel(method="spec")
+    cases = interp.verify(interp.parse(text), table).cases.isel(by=0, entry=0).sel(spec="spec")
     models = table.groupby("model")["y"].agg(["mean", "size"])
     precision = 1 / (1 + 0.25 / models["size"])
     expected = [np.average(models["mean"].drop(x), weights=precision.drop(x)) for x in table["model"]]
