@@ -88,9 +88,9 @@ class Equations:
         if isinstance(expr, Reduce):
             return self._reduction(expr, here)
         if isinstance(expr, ex.Along):
-            value = self._across(expr.operands[0], expr.over, ex.TRUE, here, expr)
+            form = self._across(expr.operands[0], expr.over, ex.TRUE, here, expr)
             power = {"rolling": 1, "smooth": 1, "inverse": -1}.get(expr.transform.name)
-            return combined([(power, value)]) if power else self._new()
+            return combined([(power, form)]) if power else self._new()
         if isinstance(expr, ex.Density) and isinstance(law := expr.operands[1], Law):
             self._law(at := self._of(expr.operands[0], here), law, here)
             return minus({}, at)

@@ -12,7 +12,7 @@ from interp.model.model import Node
 from interp.units.equations import Equation, Equations
 from interp.units.factors import ratio
 from interp.units.levels import has_273
-from interp.units.linear import NUMBER, STATED, Form, System, is_stated, minus
+from interp.units.linear import NUMBER, STATED, Form, Symbol, System, is_stated, minus
 from interp.units.parts import Parts
 from interp.units.record import At, Part
 from interp.units.spelling import CELSIUS, KELVIN, in_kelvins, product, spelt, temperature_scale
@@ -110,9 +110,9 @@ class Inference:
         return system
 
     @cached_property
-    def _shared_spreads(self) -> set:
+    def _shared_spreads(self) -> set[Symbol]:
         """They serve unknowns in different units, so they have none."""
-        found = set()
+        found: set[Symbol] = set()
         for value, spread in self.equations.spreads:
             if is_stated(form := self._guessed.reduced(minus(value, spread))) and self._differs(form):
                 found |= spread.keys()

@@ -28,6 +28,8 @@ CONSTANT, UNKNOWN = "constant", "unknown"
 FITTED, COMPARED, USED, REPORTED = "fitted", "compared", "used", "reported"
 SMALL = 25
 """A product that cannot exceed this is taken for noise."""
+WIDE = 1e4
+"""The spread of a prior that is wider than this, or whose width cannot be told."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Levels:
         self._parts, self._model, self._bound, self._temperatures = parts, parts.model, bound, temperatures
         self.variables: dict[Part, Level] = {}
         self.meetings: list[Meeting] = []
+        self._lines: dict[Hashable, Level] = {}
         for node in self._model.nodes:
             self._node = node
             for here in parts.each(node.letters):
@@ -97,11 +100,12 @@ class Levels:
             is_of_models = any(is_over_models(self._model, letter) for letter in self._node.letters)
             # The models' scatter about a common value cannot move them all alike.
             sd = 0 if is_of_models and not self._model.is_known(spread) else self._size(spread, here)
-            return _checked(combined([(1, self._location(law, here)), (sd, {Deviation(part): 1.0})]))
+            return combined([(1, self._location(law, here)), (sd if sd < WIDE else WIDE, {Deviation(part): 1.0})])
         sizes = [self._size(arguments[each.name], here) for each in family.parameters]
         if family.name == "Uniform":
-            low, high = (self._of(arguments[role], here) for role in ("lower", "upper"))
-            return _checked(combined([(0.5, low), (0.5, high), ((sizes[1] - sizes[0]) / 6, {Deviation(part): 1.0})]))
+            lower, upper = (self._of(arguments[role], here) for role in ("lower", "upper"))
+            sd = self._reach(minus(upper, lower)) / 6
+            return _checked(combined([(0.5, lower), (0.5, upper), (sd, {Deviation(part): 1.0})]))
         if not family.quantile:
             return {}
         from scipy import special
@@ -136,9 +140,9 @@ class Levels:
                 x for x, when in zip(branches, (True, False), strict=True) if self._parts.applies(x, test, here, when)
             ]
             return self._alike([self._of(each, here) for each in taken], expr)
-        levels = [self._of(operand, here) for operand in expr.operands]
         if applies(expr, "+", "-", "negate"):
-            return combined(zip((1, 1) if applies(expr, "+") else (1, -1)[-len(levels) :], levels, strict=True))
+            return self._sum(expr, here)
+        levels = [self._of(operand, here) for operand in expr.operands]
         if isinstance(expr, ex.Along) and expr.transform.name in ("rolling", "smooth"):
             return levels[0]
         if applies(expr, "minimum", "maximum"):
@@ -148,26 +152,46 @@ class Levels:
             return {UNKNOWN: 1.0}
         if applies(expr, "*", "/") and (scaled := self._product(expr, levels)) is not None:
             return scaled
+        if applies(expr, "abs", "sqrt", "^") and not levels[0]:
+            return {}
         is_distance = applies(expr, "abs") or (applies(expr, "^") and expr.operands[1] == ex.Constant(2))
         for level in levels if not isinstance(expr, ex.Present) else ():
             self._meet(level, COMPARED if is_distance else USED, expr)
         return {UNKNOWN: 1.0}
 
+    def _sum(self, expr: Expr, here: Here) -> Level:
+        """One line, `a*x + c`, must be given every `x` on the same scale."""
+        terms = ex.signed_terms(expr)
+        levels = [self._of(term, here) for _, term in terms]
+        total = combined((sign, level) for (sign, _), level in zip(terms, levels, strict=True))
+        intercepts = frozenset(key for key in total if isinstance(key, Deviation) and self._has_own_prior(key))
+        for term in (term for _, term in terms if applies(term, "*")):
+            for slope, x in (term.operands, term.operands[::-1]):
+                is_plain = isinstance(x, Ref) or self._model.is_known(x)
+                if is_plain and isinstance(slope, Ref) and slope.variable in self._model.latents:
+                    level = self._of(x, here)
+                    first = self._lines.setdefault((self._parts.of(slope, here), intercepts), level)
+                    self._meet(minus(first, level), COMPARED, expr)
+        return total
+
+    def _has_own_prior(self, unknown: Deviation) -> bool:
+        return self._model.is_known(self._model.latents[unknown.of[0]])
+
     def _product(self, expr: Expr, levels: list[Level]) -> Level | None:
+        """None if it is not linear in the temperatures."""
         is_quotient = applies(expr, "/")
-        if not levels[0] or (not levels[1] and not is_quotient):
-            return {}
         for place in (1,) if is_quotient else (0, 1):
             factor, other = levels[place], levels[1 - place]
-            if factor.keys() <= {CONSTANT, UNKNOWN}:
-                if other.keys() <= {CONSTANT, UNKNOWN}:
-                    return {UNKNOWN: 1.0}
-                if UNKNOWN in factor:
+            if not other and self._temperatures.keys().isdisjoint(factor):
+                return {}
+            if factor.keys() <= {CONSTANT, UNKNOWN} and other.keys() - {CONSTANT, UNKNOWN}:
+                if UNKNOWN in factor or not (factor or self._temperatures.keys().isdisjoint(other)):
                     factor = self._typical(expr.operands[place])
                 if UNKNOWN not in factor and (factor or not is_quotient):
                     return combined([(factor.get(CONSTANT, 0) ** (-1 if is_quotient else 1), other)])
         is_of_priors = all(isinstance(key, Deviation) or key == CONSTANT for level in levels for key in level)
-        return {} if is_of_priors and not is_quotient and math.prod(map(self._reach, levels)) < SMALL else None
+        is_noise = is_of_priors and not is_quotient and any(key != CONSTANT for level in levels for key in level)
+        return {} if is_noise and math.prod(map(self._reach, levels)) < SMALL else None
 
     def _reduction(self, expr: Reduce, here: Here) -> Level:
         name, (value, where, weights, *_) = expr.reduction.name, expr.operands
@@ -206,7 +230,8 @@ class Levels:
             return math.nan
 
     def _reach(self, level: Level) -> float:
-        sizes = {CONSTANT: 1.0, UNKNOWN: math.nan, **self._temperatures}
+        sizes: Level = {CONSTANT: 1.0, UNKNOWN: math.nan}
+        sizes.update(self._temperatures.items())
         centre = sum(times * sizes[key] for key, times in level.items() if key in sizes)
         return abs(centre) + 2 * sum(abs(times) for key, times in level.items() if key not in sizes)
 

@@ -28,7 +28,7 @@ class Parts:
         self.model, indices = model, model.indices
         stacked = {name: model.variables[name].letters[-1] for name in stated if model.variables[name].stacked}
         mixed = {letter for name, letter in stacked.items() if len(set(stated[name].values())) > 1}
-        named = {*stacked.values(), *_singled_out(model)}
+        named = {*stacked.values(), *singled_out(model)}
         few = {x for x in named if len(labels.get(x, ())) <= FEW_LABELS and not is_over_models(model, x)}
         dimensions = {indices[x].dimension for x in mixed | few if len(indices[x].dimension) == 1}
         self.labels = {x: labels[x] for x in indices if indices[x].dimension in dimensions and labels.get(x)}
@@ -105,7 +105,7 @@ def layer_of(at: At) -> str | None:
     return at[-1][1] if at else None
 
 
-def _singled_out(model: Model) -> set[str]:
+def singled_out(model: Model) -> set[str]:
     parts = [part for node in model.nodes for part in node.parts()]
     picks = [at for part in parts if isinstance(part, Ref) for at in part.at if isinstance(at, Pick)]
     return {pick.letter for pick in (*picks, *(part.pick for part in parts if isinstance(part, LabelIs)))}

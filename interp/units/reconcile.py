@@ -23,7 +23,7 @@ from interp.units.zeros import COLDEST, Temperature, Zeros, typical
 def reconciled(model: Model, bound: Bound) -> Bound:
     """Converts data where that is certain, and raises InterpError for any other clash. Call it before `keep`."""
     as_read = readings = readings_of(model, bound)
-    warnings, notes = check_strays(model, bound, readings), []
+    warnings, notes = check_strays(model, bound, readings), list[str]()
     if not any(each.units for each in readings):
         return dataclasses.replace(bound, units=Units({}, tuple(as_read), (), tuple(warnings)))
 

@@ -107,7 +107,7 @@ def spelt(factors: list[tuple[Fraction, str]]) -> str:
         return same[0]
     if any(power.denominator > 1 or symbol.startswith("`") for symbol, power in unit.items()):
         return ""
-    words = []
+    words: list[str] = []
     for symbol, power in sorted(unit.items(), key=lambda item: item[1] < 0):
         if symbol[0].isdigit():
             words.insert(0, f"{float(symbol) ** int(power):g}")

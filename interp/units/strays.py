@@ -13,7 +13,7 @@ from interp.compile.known import Known
 from interp.data.bound import Bound
 from interp.errors import InterpError, Problems
 from interp.model.model import Model
-from interp.units.parts import is_over_models
+from interp.units.parts import is_over_models, singled_out
 from interp.units.readings import values_of, with_values
 from interp.units.record import Reading
 from interp.units.spelling import temperature_scale
@@ -41,7 +41,7 @@ def check_strays(model: Model, bound: Bound, readings: list[Reading]) -> list[st
     kept = apply_keeps(model, bound) if suspects else bound
     problems, warnings = Problems(), []
     for reading in suspects:
-        if found := _strays(model, kept, reading):
+        if (found := _strays(model, kept, reading)) and not _are_other_quantities(model, kept, reading, found.marked):
             message = f"{reading} {found.problem}{_whose(model, kept, reading, found.marked)}"
             if any(_same_result(model, kept, with_values(model, kept, reading, x)) for x in found.alternatives):
                 warnings.append(f"{message}. That does not change this result, but mend the data")
@@ -99,6 +99,22 @@ def _models_differ_by_273(model: Model, bound: Bound, reading: Reading, values: 
     return np.ptp(means - FREEZING * is_high) < MODELS_APART
 
 
+def _are_other_quantities(model: Model, bound: Bound, reading: Reading, marked: np.ndarray) -> bool:
+    """Whether they are whole labels that the spec treats apart, such as the `sd` beside a `mean`."""
+    rest = ~marked & ~np.isnan(values_of(model, bound, reading.variable, reading.layer))
+    apart = {("statistic",), *(model.indices[x].dimension for x in singled_out(model) if not is_over_models(model, x))}
+    axes = enumerate(model.axes(model.variables[reading.variable]))
+    places = (
+        at for at, x in axes if model.indices[x].dimension in apart and isinstance(bound.axes[x].labels()[0], str)
+    )
+    return any(not (_anywhere(marked, place) & _anywhere(rest, place)).any() for place in places)
+
+
+def _anywhere(marked: np.ndarray, place: int) -> np.ndarray:
+    """For each label of one axis."""
+    return np.moveaxis(marked, place, 0).reshape(marked.shape[place], -1).any(axis=1)
+
+
 def _axis_of_models(model: Model, reading: Reading) -> int | None:
     axes = model.axes(model.variables[reading.variable])
     return next((place for place, letter in enumerate(axes) if is_over_models(model, letter)), None)
@@ -111,7 +127,7 @@ def _whose(model: Model, bound: Bound, reading: Reading, marked: np.ndarray) -> 
         axes, marked = axes[:-1], marked[..., 0]
     if place is None or place >= len(axes):
         return bound.describe(axes, marked)
-    return bound.describe((axes[place],), marked.any(axis=tuple(x for x in range(len(axes)) if x != place)))
+    return bound.describe((axes[place],), _anywhere(marked, place))
 
 
 def _same_result(model: Model, bound: Bound, other: Bound) -> bool:

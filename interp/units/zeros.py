@@ -51,10 +51,10 @@ class Temperature:
 
 
 def typical(values: np.ndarray) -> float:
-    """The mean, without any values on the other scale, which `keep` may be about to drop. NaN if there are none."""
+    """The mean, without any values on the other scale, which `keep` may be about to drop. NaN if in doubt."""
     high, low = values >= COLDEST, values < COLDEST
     usual = high if high.sum() > low.sum() else low
-    return float(values.mean(where=usual)) if usual.any() else math.nan
+    return float(values.mean(where=usual)) if 3 * usual.sum() >= 2 * (high | low).sum() > 0 else math.nan
 
 
 class Zeros:

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+import xarray as xr
 
+import interp
 from interp import InterpError
 
 CELSIUS = np.array([13.5, 14.0, 15.5])
@@ -18,6 +20,7 @@ HIERARCHY = "s ~ HalfNormal(1); b_m ~ Normal(0, s); T_m ~ Normal(X + b_m, 0.1); 
         "x_m = minimum(1, 0.5/abs(T_m - obs)); target x_m",
         "x_m = T_m > obs; target x_m",
         "x_m = pdf(obs, Normal(T_m, 1)); target x_m",
+        "data y = 3; x = y + cov(T_m, T_m, m)/var(T_m, m)*(obs - mean(T_m, m)); target x",
         "x = (mean(T_m, m) + obs)/2; target x",
         "w_m = 1/(1 + (T_m - mean(T_m, m))^2); x = sum(w_m*T_m, m)/sum(w_m, m) - obs; target x",
         "w_m ~ Dirichlet(1, over=m); obs ~ Normal(sum(w_m*T_m, m), 1); target w_m",
@@ -43,6 +46,7 @@ def test_the_numbers_of_the_spec_can_choose_the_scale(bound, statements):
     "statements",
     [
         "x_m = abs(T_m - obs)*(T_m > 280)*(obs > 10); target x_m",
+        "a ~ Normal(0, 1); c ~ Normal(0, 9); data y_m = 1; y_m ~ Normal(a*T_m + c, 1); x = a*obs + c; target x",
         HIERARCHY + "X ~ Normal(0, 1000); warm = X > 20; target warm",
     ],
 )
@@ -64,6 +68,8 @@ def test_numbers_that_could_be_on_either_scale_stop_a_conversion(bound, statemen
         "offset ~ Normal(-273, 20); obs ~ Normal(offset + mean(T_m, m), 1); target offset",
         "offset ~ Uniform(-500, 500); obs ~ Normal(offset + mean(T_m, m), 1); target offset",
         "X ~ Normal(0, 10); level ~ Normal(0, 1000); T_m ~ Normal(level + X, 1); obs ~ Normal(X, 1); target X",
+        "a ~ N(0, 1); c ~ N(0, 1); d ~ N(0, 1); data y_m = 1; y_m ~ N(a*T_m + c, 1); x = a*obs + d; target x",
+        "x = sum((T_m - mean(T_m, m))*(T_m - obs), m); target x",
         "a ~ Normal(0, 1); obs ~ Normal(a*mean(T_m, m), 1); target a",
         "X ~ Normal(0, 10); Y ~ Normal(0, 10); T_m ~ Normal(X, 1); obs ~ Normal(Y, 1); target X",
     ],
@@ -128,6 +134,12 @@ def test_one_model_that_is_off_by_273_is_named(bound, y):
     with pytest.raises(InterpError, match=r"mix temperature scales.* for \[C\]"):
         bound(MEAN, y=y)
     assert bound(MEAN + '; keep m where m != "C"', y=y)["x"] == pytest.approx(np.mean(np.delete(y[0], 2)))
+
+
+def test_a_mean_and_its_spread_may_share_a_variable():
+    data = xr.DataArray([288, 0.5], {"kind": ["mean", "sd"]}, name="y", attrs={"units": "K"})
+    spec = interp.parse("index k = kind; data y_k; X ~ Normal(y_k[k=mean], y_k[k=sd]); target X")
+    assert spec.check(data).to_dict()["warnings"] == []
 
 
 def test_part_of_a_series_that_is_off_by_273_is_caught(bound):
