@@ -176,29 +176,23 @@ class _Reader:
         """Under `year from mean(time)`, the first entry of each year holds its mean, and the others are gone."""
         if (year := self._year_of_dates()) is None or not year.attrs[AVERAGED] or not exists.any():
             return values, exists
-        times = self._source.dataset[year.attrs[DATES]]
-        cells = self._cells(exists)
-        self._tags.append(self._tag(times))
-        self.check_repeats(values, exists)
-        present = exists & ~np.isnan(values)
-        present[present] = ~pd.Series(self._cells(present)).duplicated().to_numpy()
+        times, cells = self._source.dataset[year.attrs[DATES]], self._cells(exists)
+        at = np.broadcast_to(self._spread(times, np.arange(times.size)), values.shape)[exists]
+        self._tags.append(dates := self._tag(times))
+        counted = ~np.isnan(values[exists])
+        if not (dated := pd.Index((cells * len(dates.labels) + dates.codes.ravel()[at])[counted])).is_unique:
+            self.check_repeats(values, exists)
+            counted[counted] = ~dated.duplicated()
         self._tags.pop()
-        at = np.broadcast_to(self._spread(times, np.arange(times.size)), values.shape)[present]
-        means = np.full(cells.max() + 1, np.nan)
-        begun, within = np.unique(cells[present[exists]], return_inverse=True)
-        if len(begun):
-            means[begun] = annual_means(self._source, times, at, within, values[present])
+        means, partial = annual_means(self._source, times, at[counted], cells[counted], values[exists][counted])
         if np.isnan(means).all():
             fix = f"a mean needs every month or day; if the values are annual already, write `year from {times.name}`"
             raise fault(f"{self._what} has no complete year", fix=fix)
+        if len(partial):
+            self.notes.append(f"{self._what} has no annual mean where a year is incomplete: {listing(partial)}")
         firsts = np.flatnonzero(exists)[np.unique(cells, return_index=True)[1]]
-        if len(partial := firsts[begun[np.isnan(means[begun])]]):
-            years = np.unique(np.broadcast_to(self._spread(year, year.values), values.shape).flat[partial])
-            self.notes.append(
-                f"{self._what} has no annual mean where a year is incomplete: {listing(years.astype(int))}"
-            )
         values, exists = np.full(values.shape, np.nan), np.zeros(values.shape, bool)
-        values.flat[firsts], exists.flat[firsts] = means, True
+        values.flat[firsts[: len(means)]], exists.flat[firsts] = means, True
         return values, exists
 
     def unnamed_members(self, index: Index, parent: Tag, exists: np.ndarray, is_plain: bool) -> Tag:
@@ -297,8 +291,10 @@ class _Reader:
         """For each existing entry, a number that is the same for entries with the same labels."""
         cells = np.zeros(int(exists.sum()), int)
         for tag in self._tags:
-            cells = pd.factorize(cells * len(tag.labels) + np.broadcast_to(tag.codes, exists.shape)[exists])[0]
-        return cells
+            # Renumbered only where the product could overflow, since that is slow.
+            cells = pd.factorize(cells)[0] if cells.max(initial=0) > 2**31 else cells
+            cells = cells * len(tag.labels) + np.broadcast_to(tag.codes, exists.shape)[exists]
+        return pd.factorize(cells)[0]
 
     def _telling_apart(self, cells: np.ndarray, exists: np.ndarray) -> list[Tag]:
         tags = [self._tag(labels) for labels in self._other_labels()]

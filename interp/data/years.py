@@ -65,22 +65,23 @@ def dates_of(source: Source, times: xr.DataArray) -> np.ndarray | None:
 
 def annual_means(
     source: Source, times: xr.DataArray, at: np.ndarray, cells: np.ndarray, values: np.ndarray
-) -> np.ndarray:
-    """The mean of each cell, which is one year of one series, weighted by days; NaN if a month or day is absent.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of each cell, weighted by days, or NaN if it is incomplete; and the years that have such cells.
 
-    `at` is the place of each value along `times`. No cell has a date twice.
+    A cell is one year of one series, and has no date twice. `at` is the place of each value along `times`.
     """
     dates = dates_of(source, times)
     assert dates is not None
-    years, months, days = dates[:, at].astype(int)
-    is_daily = pd.Series(cells * 13 + months).duplicated().any()
-    if is_daily and pd.Series((cells * 13 + months) * 32 + days).duplicated().any():
+    years, months, days = np.nan_to_num(dates, nan=1).astype(int)
+    is_daily = not pd.Index(in_month := cells * 13 + months[at]).is_unique
+    if is_daily and not pd.Index(in_month * 32 + days[at]).is_unique:
         raise fault(f"`{times.name}` in {source.title} has several times in one day", fix="give daily or monthly means")
     distinct, place = np.unique(years, return_inverse=True)
     lengths = np.array([_month_lengths(int(year), times) for year in distinct])
-    weights = (np.ones(len(at)) if is_daily else lengths[place, months - 1]) / lengths.sum(axis=1)[place]
-    is_complete = np.isclose(np.bincount(cells, weights), 1, rtol=1e-6)
-    return np.where(is_complete, np.bincount(cells, weights * values), np.nan)
+    shares = ((1 if is_daily else lengths[place, months - 1]) / lengths.sum(axis=1)[place])[at]
+    is_complete = np.isclose(np.bincount(cells, shares), 1, rtol=1e-6)
+    means = np.where(is_complete, np.bincount(cells, shares * values), np.nan)
+    return means, np.unique(years[at[~is_complete[cells]]])
 
 
 def _month_lengths(year: int, times: xr.DataArray) -> list[int]:

@@ -104,13 +104,52 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
     def grouped(self, meta: Any, origin: tree.Origin, member: tree.Name, otherwise: tree.Name | None) -> tuple:
         return (origin.variable,), (), None, tree.Grouping(self._at(meta), origin, member, otherwise)
 
-    def source(self, meta: Any, name: tree.Name, *steps: tree.Relabel | None) -> tree.DescribeSource:
+    def source(self, meta: Any, name: tree.Name, *steps: tree.Step | None) -> tree.DescribeSource:
+        for late in steps[1:]:
+            if isinstance(late, tree.ChoosePart):
+                raise fault(f"the {late.noun} is chosen once, before any other step", late.span, "put it first")
         return tree.DescribeSource(self._at(meta), tuple(filter(None, steps)), name=name)
 
     def relabel(self, meta: Any, dimension: tree.Text, column: tree.Text, split: lark.Token | None) -> tree.Relabel:
-        if split and not _unquoted(split):
+        return tree.Relabel(self._at(meta), dimension.value, column, self._separator(split) if split else None)
+
+    def average(self, meta: Any, dimension: tree.Text, function: lark.Token, column: tree.Text) -> tree.AnnualMean:
+        if (dimension.value.casefold(), str(function)) != ("year", "mean"):
+            fix = f"write `year from mean({column.span.text})`; compute anything else in the spec"
+            raise fault("a source can only be averaged over each year", self._at(meta), fix)
+        return tree.AnnualMean(self._at(meta), column)
+
+    def take_apart(self, meta: Any, *parts: Any) -> tree.TakeApart:
+        *dimensions, column, split = parts
+        if len({each.value.casefold() for each in dimensions}) < len(dimensions):
+            raise fault("two of these parts have the same name", self._at(meta))
+        return tree.TakeApart(self._at(meta), tuple(x.value for x in dimensions), column, self._separator(split))
+
+    def _separator(self, split: lark.Token) -> str:
+        if not _unquoted(split):
             raise fault("there is nothing here to split at", self._at(split), 'give the separator: `split ","`')
-        return tree.Relabel(self._at(meta), dimension.value, column, _unquoted(split) if split else None)
+        return _unquoted(split)
+
+    def compared_rows(self, meta: Any, column: tree.Text, operator: lark.Token, label: tree.Text) -> tree.ChooseRows:
+        if _plain(operator) not in ("==", "!="):
+            fix = f"for a range, write `{column.span.text} in [1995..2014]`; for a condition on values, use `keep`"
+            raise fault("rows are chosen with `==`, `!=`, `in` or `not in`", self._at(operator), fix)
+        return tree.ChooseRows(self._at(meta), column, (label,), operator != "==")
+
+    def listed_rows(self, meta: Any, column: tree.Text, negation: lark.Token | None, labels: tuple) -> tree.ChooseRows:
+        return tree.ChooseRows(self._at(meta), column, labels, bool(negation))
+
+    def across(self, meta: Any, variable: tree.Text, dimension: tree.Text, columns: tuple | None) -> tree.Across:
+        if variable.value.casefold() == dimension.value.casefold():
+            raise fault("the values and the headings need different names", self._at(meta), "as in `tas across year`")
+        return tree.Across(self._at(meta), variable.value, dimension.value, columns or ())
+
+    def part(self, meta: Any, noun: lark.Token, name: lark.Token) -> tree.ChoosePart:
+        # Not keywords, so that a column may be called `sheet` or `group`.
+        if noun not in ("sheet", "group"):
+            fix = f"write `sheet {name}`, `group {name}`, `{noun} from {name}` or `{noun} == {name}`"
+            raise fault(f"a word is missing after `{noun}`", self._at(meta), fix)
+        return tree.ChoosePart(self._at(meta), str(noun), _unquoted(name))
 
     def labels(self, meta: Any, *labels: tree.Node) -> tuple:
         for label in labels:

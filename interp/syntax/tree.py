@@ -86,6 +86,49 @@ class Relabel(Node):
     separator: str | None
 
 
+@dataclass(frozen=True)
+class AnnualMean(Node):
+    """`year from mean(time)`."""
+
+    column: Text
+
+
+@dataclass(frozen=True)
+class TakeApart(Node):
+    """`(model, member) from run split "_"`."""
+
+    dimensions: tuple[str, ...]
+    column: Text
+    separator: str
+
+
+@dataclass(frozen=True)
+class ChooseRows(Node):
+    """`project == CMIP6`, or `year not in [1991..1993]`."""
+
+    column: Text
+    labels: tuple[Text | LabelRange, ...]
+    negated: bool
+
+
+@dataclass(frozen=True)
+class Across(Node):
+    """`tas across month [Jan..Dec]`."""
+
+    variable: str
+    dimension: str
+    columns: tuple[Text | LabelRange, ...]
+
+
+@dataclass(frozen=True)
+class ChoosePart(Node):
+    """`sheet "Table 2"`, or `group "posterior"`."""
+
+    noun: str
+    name: str
+
+
+Step = Relabel | AnnualMean | TakeApart | ChooseRows | Across | ChoosePart
 Expression = Number | Text | Name | Operation | Call
 
 
@@ -111,7 +154,7 @@ class DeclareIndex(Statement):
 class DescribeSource(Statement):
     """`source name with ...`: what to do to a source before anything is read from it."""
 
-    steps: tuple[Relabel, ...]
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Rows of text to a table: its header, body and footer. What is a label or a number is decided when a column is used."""
+"""Rows of text to a table of text. What is a label and what a number is decided when a column is used."""
 
 from __future__ import annotations
 

@@ -36,7 +36,7 @@ def read_text(text: str, file: str) -> Contents:
 def _rows(text: str, delimiter: str, file: str) -> Iterator[Row]:
     """The rows that are not blank."""
     if delimiter == " " and not re.search(r'(?m)(^|\s)"', text):
-        yield from aligned_rows(text)
+        yield from aligned_rows(text, file)
         return
     # A last empty line comes back as an empty row, unless an open quote has swallowed it.
     reader = csv.reader(itertools.chain(io.StringIO(text), ["\n"]), delimiter=delimiter, skipinitialspace=True)
@@ -66,6 +66,8 @@ def _delimiter_of(text: str, file: str) -> str:
         return (sum(len(cells) == width for _, cells in samples[delimiter]) if width > 1 else 0), width
 
     best = max(_DELIMITERS, key=fit)
+    if not samples[" "] and not fit(best)[0]:
+        return " "
     if fit(" ")[0] <= fit(best)[0]:
         return best
     # Aligned text may have decimal commas, or tabs of uneven number. A true TSV's empty cells must stay in place.
