@@ -28,8 +28,9 @@ def combined(terms: Iterable[tuple[Number | int, Mapping[Key, Number]]]) -> dict
     total: dict = {}
     for times, form in terms:
         for key, value in form.items():
-            total[key] = total.get(key, 0) + times * value
-    return {key: value for key, value in total.items() if not abs(value) < 1e-9}
+            term = value if times == 1 else times * value
+            total[key] = total[key] + term if key in total else term
+    return {key: value for key, value in total.items() if not abs(float(value)) < 1e-9}
 
 
 def minus(left: Mapping[Key, Number], right: Mapping[Key, Number]) -> dict[Key, Number]:

@@ -19,10 +19,12 @@ def in_units_of(
 ) -> tuple[np.ndarray, list[str]]:
     """Values of `name` in `source`, in the units that `other` has in `target`; and lines that say what was done.
 
-    Raises InterpError unless that is certain. Values without units pass as they are. If the units differ along a
-    stacked index, that is the last axis. `like` holds values of `other`, by default its data: they show whether a
-    temperature is absolute.
+    Raises InterpError unless that is certain. Values without units, or written in the spec, pass as they are.
+    If the units differ along a stacked index, that is the last axis. `like` holds values of `other`, by default
+    its data: they show whether a temperature is absolute.
     """
+    if name in source.arrays and name not in source.read_from:
+        return values, []
     like = target.arrays.get(other) if like is None else like
     parts = source.units.variables.get(name, {})
     letter = next((at[-1][0] for at in parts if at), None) if len(set(parts.values())) > 1 else None
