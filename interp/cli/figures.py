@@ -39,7 +39,8 @@ _title = click.option("--title", default="", help="A heading.")
 )
 @click.option(
     "--kind",
-    help="posterior, prior, forest, constraint, predictive, fan, sweep, sensitivity or influence. "
+    help="posterior, prior, forest, ranges, constraint, predictive, fan, map, reached, sweep, sensitivity or "
+    "influence; of weights: weights, quality, scatter, distances, dendrogram, taylor, radius or assessed. "
     "By default, the one that suits the result.",
 )
 @click.option("--var", multiple=True, metavar="NAME", help="Show this, not the first target. Repeat it for more.")
@@ -49,6 +50,9 @@ _title = click.option("--title", default="", help="A heading.")
     metavar="DIM=LABEL",
     callback=options.selection,
     help="Show only this label. Repeat it for more.",
+)
+@click.option(
+    "--beside", multiple=True, metavar="NAME", help="An assessed range to draw too. Repeat it for ends that are apart."
 )
 @click.option("--name", "names", multiple=True, metavar="TEXT", help="What the legend calls each RESULT, in order.")
 @_units

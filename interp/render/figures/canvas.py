@@ -7,7 +7,7 @@ import math
 import os
 import string
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ import matplotlib.style
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from interp.errors import fault
@@ -73,6 +75,11 @@ class Plot(Figure):
     def __init__(self, kind: str, numbers: pd.DataFrame, caption: str, ok: bool, width: float | None) -> None:
         super().__init__(layout="constrained")
         self.kind, self.numbers, self.caption, self.ok, self._width = kind, numbers, caption, ok, width
+        self.panel_axes: list[Axes] = []
+        self.infinity = "∞"
+        """What an axis calls it."""
+        self.finish: Callable[[], None] | None = None
+        """Drawing that must wait until the size and the limits are settled."""
 
     def save(self, path: str | os.PathLike) -> None:
         """As PDF, SVG or PNG; or if the name ends in .csv, the numbers."""
@@ -113,6 +120,16 @@ class Plot(Figure):
     def _repr_svg_(self) -> str:
         return self.to_svg()
 
+    def complete(self) -> None:
+        finish, self.finish = self.finish, None
+        if finish:
+            finish()
+
+    def widen(self, inches: float) -> float:
+        """Sets the width, unless the user has. Returns the one that holds."""
+        self._width = self._width or inches
+        return self._width
+
     def panels(self, count: int, height: float, across: int = 3, share_y: bool = False) -> list[Axes]:
         """Axes of this height in inches, lettered if there are several. Without a given width, these decide it."""
         width = self._width or INCHES["two-column" if count > 1 else "one-column"]
@@ -120,7 +137,7 @@ class Plot(Figure):
         rows = math.ceil(count / most)
         columns = math.ceil(count / rows)
         self.set_size_inches(width, rows * (height + _LINE * (count > 1)))
-        axes = [self.add_subplot(rows, columns, place + 1) for place in range(count)]
+        axes = self.panel_axes = [self.add_subplot(rows, columns, place + 1) for place in range(count)]
         for ax in axes:
             ax.locator_params(steps=[1, 2, 5, 10])
         for letter, ax in zip(string.ascii_lowercase, axes if count > 1 else [], strict=False):
@@ -142,6 +159,14 @@ class Plot(Figure):
                 self.set_figheight(self.get_figheight() + size.height / self.dpi + 0.08)
                 return
             legend.remove()
+
+    def scale(self, colours: ScalarMappable, axes: list[Axes], label: str, side: str = "right") -> None:
+        """The key to a range of colours."""
+        bar = self.colorbar(
+            colours, ax=axes, location=side, shrink=0.8, aspect=30, pad=0.03, ticks=MaxNLocator(6, steps=[1, 2, 5, 10])
+        )
+        bar.set_label(label)
+        bar.ax.spines[:].set_linewidth(0.4)
 
     def head(self, text: str, **style: Any) -> None:
         """Adds lines above all that is there."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from interp.model.expressions import ZERO, Expr, Law, Pick, Ref, signed_terms, summed
-from interp.model.indices import model_letter
+from interp.model.indices import DRAWS, model_letter
 from interp.model.model import Model, Variable
 
 
 def is_per_model(model: Model, letters: tuple[str, ...] | frozenset[str]) -> bool:
     letter = model_letter(model.indices)
-    return bool(letter and model.indices[letter].dimension in model.indices.dimensions(letters))
+    return bool(letter and model.indices[letter].dimension in model.indices.dimensions(set(letters) - {DRAWS}))
 
 
 def other_dimensions(model: Model, letters: tuple[str, ...]) -> tuple:

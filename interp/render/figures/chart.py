@@ -35,6 +35,8 @@ class Chart:
     caption: str
     remarks: tuple[str, ...] = ()
     """Printed on the figure, since it would mislead without them."""
+    is_of_answer: bool = True
+    """If not, it is drawn only when its kind is named, and in the report."""
 
 
 def rows(element: str, **columns: Any) -> pd.DataFrame:
@@ -49,7 +51,7 @@ def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     if not texts:
         raise NotApplicable("there is no value to show")
     table = pd.concat(texts, ignore_index=True)
-    figures = [name for name in ("x", "y", "sd", *QUANTILES) if name in table]
+    figures = [name for name in ("x", "y", "sd", *QUANTILES, "low", "value", "high") if name in table]
     return table.reindex(columns=TEXT_COLUMNS).astype(object).fillna("").astype(str).join(table[figures])
 
 

@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Real
 
 from interp.data.labels import Label
 from interp.errors import fault, suggest
 from interp.model.indices import number_in
+from interp.model.times_reached import times_reached
 from interp.render.figures.canvas import INCHES, Plot, styled
-from interp.render.figures.chart import Chart, NotApplicable
-from interp.render.figures.kinds import constraint, fan, forest, influence, posterior, predictive, prior, sweep
-from interp.render.figures.kinds import sensitivity as power_scaling
+from interp.render.figures.chart import Chart, NotApplicable, only
+from interp.render.figures.kinds import KINDS
 from interp.render.figures.marks import DARK
 from interp.render.figures.subject import ByName, Results, Subject
+from interp.render.figures.times import is_time
 from interp.render.table import UNTRUSTED, WARNING_COLOUR
 from interp.wording import listing, quoted
 
-KINDS: dict[str, Callable[[Subject], Chart]] = {
-    "sensitivity": power_scaling.chart,
-    "influence": influence.chart,
-    "sweep": sweep.chart,
-    "fan": fan.chart,
-    "constraint": constraint.chart,
-    "posterior": posterior.chart,
-    "forest": forest.chart,
-    "prior": prior.chart,
-    "predictive": predictive.chart,
-}
-_OF_THE_ANSWER = [kind for kind in KINDS if kind not in ("prior", "predictive")]
+_OF_THE_ANSWER = list(KINDS)[: list(KINDS).index("forest") + 1]
 """Unless a kind is named, the first of these that applies is drawn."""
+_OF_ANY_TARGET = ("reached", "map", "fan")
+"""If the first target is not of the sort that these show, they take the first that is."""
 
 
 def plot(
@@ -41,6 +34,7 @@ def plot(
     select: Mapping[str, Label | Sequence[Label]] | None = None,
     units: ByName = None,
     label: ByName = None,
+    beside: str | Sequence[str] = (),
     title: str = "",
     width: str | float | None = None,
     xlim: Sequence[float] | None = None,
@@ -49,27 +43,26 @@ def plot(
     """A figure of one or several results, or of their files; a mapping gives them names for the legend.
 
     `var` names the quantities to show, and `select` some of their labels. `units` and `label` take a text for the
-    quantity shown, or a mapping from names. `width` is "one-column", "two-column" or centimetres.
+    quantity shown, or a mapping from names. `beside` names an assessed range.
+    `width` is "one-column", "two-column" or centimetres.
     """
     if kind is not None and kind not in KINDS:
         raise fault(f"there is no kind of figure `{kind}`", fix=suggest(kind, KINDS, "there are"))
     inches, limits = _inches(width), _limits(xlim=xlim, ylim=ylim)
-    subject = Subject(results, var, select, units, label, **limits)
-    kind, chart = _chosen(subject, kind)
+    subject = Subject(results, var, select, units, label, beside, **limits)
+    subject, kind, chart = _chosen(subject, kind)
     if unused := subject.unused_selection:
         raise fault(f"nothing that this figure shows runs over {quoted(sorted(map(str, unused)))}", fix="drop --select")
-    figure = drawn(subject, kind, chart, inches, title)
-    for ax in figure.axes:
-        ax.set(**limits)
-    return figure
+    if beside and not len(only(chart.numbers, "assessed")):
+        raise fault(f"this `{kind}` figure has no place for --beside", fix="choose the kind `fan` or `ranges`")
+    return drawn(subject, kind, chart, inches, title)
 
 
-def applicable(subject: Subject, kinds: Iterable[str] = KINDS) -> Iterator[tuple[str, Chart]]:
-    for kind in kinds:
-        try:
-            yield kind, KINDS[kind](subject)
-        except NotApplicable:
-            continue
+def applicable(subject: Subject) -> Iterator[tuple[Subject, str, Chart]]:
+    """Each kind that applies, with the subject that it shows."""
+    for kind in KINDS:
+        with contextlib.suppress(NotApplicable):
+            yield _charted(subject, kind, renamed=False)
 
 
 def drawn(subject: Subject, kind: str, chart: Chart, inches: float | None = None, title: str = "") -> Plot:
@@ -85,26 +78,54 @@ def drawn(subject: Subject, kind: str, chart: Chart, inches: float | None = None
     caption = " ".join([*(f"{each}." for each in (*doubts, *notes)), chart.caption])
     with styled():
         figure = Plot(kind, chart.numbers.assign(caution="; ".join([*doubts, *notes])), caption, not doubts, inches)
+        if any(x.variable in times_reached(fit.model) for fits in subject.quantities for fit, x in fits.items()):
+            figure.infinity = "not\nreached"
         chart.draw(figure, chart.numbers)
+        for ax in figure.panel_axes:
+            ax.set(**{name: ends for name, ends in (("xlim", subject.xlim), ("ylim", subject.ylim)) if ends})
         if notes or chart.remarks:
             figure.head(". ".join([*notes, *chart.remarks]), fontsize=7, color=DARK, fontstyle="italic")
         for doubt in doubts:
             figure.head(f"{doubt}: the sampler failed its checks", fontsize=7, color=WARNING_COLOUR, fontweight="bold")
         if title:
             figure.head(title, fontsize=8.5)
+        figure.complete()
     return figure
 
 
-def _chosen(subject: Subject, kind: str | None) -> tuple[str, Chart]:
-    if kind is None and (first := next(applicable(subject, _OF_THE_ANSWER), None)):
-        return first
+def _chosen(subject: Subject, kind: str | None) -> tuple[Subject, str, Chart]:
+    for each in _OF_THE_ANSWER if kind is None else ():
+        with contextlib.suppress(NotApplicable):
+            if (chart := KINDS[each](subject)).is_of_answer:
+                return subject, each, chart
     kind = kind or "posterior"
     try:
-        return kind, KINDS[kind](subject)
+        return _charted(subject, kind, renamed=True)
     except NotApplicable as reason:
-        others = [name for name, _ in applicable(subject)]
+        others = [name for _, name, _ in applicable(subject)]
         fix = f"the kinds that apply are {quoted(others, 99)}" if others else "choose a quantity with --var"
         raise fault(f"a `{kind}` figure does not apply: {reason}", fix=fix) from None
+
+
+def _charted(subject: Subject, kind: str, renamed: bool) -> tuple[Subject, str, Chart]:
+    try:
+        return subject, kind, KINDS[kind](subject)
+    except NotApplicable:
+        for name in _other_targets(subject, kind) if kind in _OF_ANY_TARGET and not subject.asked else ():
+            with contextlib.suppress(NotApplicable):
+                return (other := subject.about(name, renamed)), kind, KINDS[kind](other)
+        raise
+
+
+def _other_targets(subject: Subject, kind: str) -> Iterator[str]:
+    """The uncertain ones that every fit has. For a fan, only those over time."""
+    record = subject.records[0]
+    for name in (each.name for each in record.result.quantities if each.is_target):
+        quantity = record.reported[name]
+        is_series = any(is_time(quantity.values, dim) for dim in quantity.dims)
+        is_shared = all(name in each.reported for each in subject.records)
+        if is_shared and quantity.variable in record.model.unknowns and (is_series or kind != "fan"):
+            yield name
 
 
 def _inches(width: str | float | None) -> float | None:

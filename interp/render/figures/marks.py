@@ -20,7 +20,7 @@ from interp.render.figures.lettering import literal
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness; its yellow is too faint.
 BLUE, VERMILION = "#0072B2", "#D55E00"
 PALETTE = (BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-DARK, GREY = "#333333", "#8C8C8C"
+DARK, GREY, PALE_BLUE = "#333333", "#8C8C8C", "#A6CEE4"
 OUTER, INNER = 0.16, 0.26
 """The opacity of the 5-95% band, and of the 17-83% band that lies on it."""
 BANDS = (("q05", "q95", OUTER), ("q17", "q83", INNER))
@@ -28,6 +28,10 @@ ROW = 0.118
 """The height of a labelled row, in inches."""
 _LONGEST_LABEL = 32
 DASHED = (0, (4, 1.5))
+EQUAL_STYLE: dict[str, Any] = {"color": DARK, "linewidth": 0.9, "linestyle": DASHED, "zorder": 3}
+EQUAL_EDGE: dict[str, Any] = {"color": DARK, "linewidth": 0.7, "linestyle": (0, (1, 1.2)), "zorder": 3}
+"""The centre of what equal weights give, and the ends of its range."""
+BACKED = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
 _DASHES = ("-", DASHED, (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
 
 
@@ -78,6 +82,34 @@ def shade(colour: Any, opacity: float) -> Patch:
     return Patch(color=colour, alpha=opacity, linewidth=0)
 
 
+def tick_key() -> Artist:
+    return Line2D([], [], color=DARK, marker="|", markersize=6, markeredgewidth=0.7, linestyle="")
+
+
+def colour_scale(values: pd.Series, rising: str, centred: bool = False) -> dict[str, Any]:
+    """Blue and red about zero if there is much on both sides of it; else the `rising` colour map."""
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
+    if centred or min(-low, high) > 0.05 * (high - low):
+        reach = max(-low, high) or 1
+        return {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach}
+    return {"cmap": rising, "vmin": low, "vmax": high}
+
+
+def swept_scale(ax: Axes, values: pd.Series) -> None:
+    if values.min() > 0 and values.max() >= 50 * values.min():
+        ax.set_xscale("log")
+    ax.margins(x=0.02)
+
+
+def part_rows(ax: Axes, count: int) -> None:
+    """Lines between labelled rows that each hold several marks, rather than through them."""
+    ax.grid(False, axis="y")
+    for place in range(1, count):
+        ax.axhline(place - 0.5, color="#DDDDDD", linewidth=0.4, zorder=0)
+    ax.set_ylim(count - 0.5, -0.5)
+
+
 def label_rows(ax: Axes, labels: list[str]) -> None:
     """Row 0 is at the top. The labels are ready for matplotlib."""
     ax.set_yticks(range(len(labels)), labels, fontsize=6.5)
@@ -96,8 +128,8 @@ def label_axes(ax: Axes, x: str = "", y: str = "") -> None:
     width, height = figure.get_size_inches() / (grid.ncols, grid.nrows)
     row_labels = [] if ax.spines["left"].get_visible() else [each.get_text() for each in ax.get_yticklabels()]
     margin = max([0.4, *(0.055 * len(line) for label in row_labels for line in label.split("\n"))])
-    ax.set_xlabel(_wrapped(x, 16 * (width - margin - 0.05)))
-    ax.set_ylabel(_wrapped(y, 16.5 * (height - 0.35)))
+    ax.set_xlabel(wrapped(x, 16 * (width - margin - 0.05)))
+    ax.set_ylabel(wrapped(y, 16.5 * (height - 0.35)))
 
 
 def row_label(label: str) -> str:
@@ -125,7 +157,7 @@ def _median(colour: Any, thick: float) -> dict[str, Any]:
     return {"color": colour, "linestyle": "", "zorder": 4, **dot}
 
 
-def _wrapped(text: str, width: float) -> str:
+def wrapped(text: str, width: float) -> str:
     """A symbol counts as one short word, and is never left alone on a line."""
     pattern = r"(?<!\\)\$.*?(?<!\\)\$"
     symbols = iter(re.findall(pattern, text))

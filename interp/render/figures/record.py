@@ -14,12 +14,14 @@ import xarray as xr
 
 from interp.data.labels import Label, Labels
 from interp.errors import fault, suggest
-from interp.model.expressions import Apply, Constant, Expr, Pick, Ref
+from interp.model.expressions import Apply, Constant, Deferred, Expr, LabelIs, Pick, Present, Ref
+from interp.model.indices import range_ends, stepped_labels
 from interp.results.files import DRAW_DIMENSIONS, stored_name
 from interp.results.marginal import Marginal
 from interp.results.result import Result
 from interp.results.stored_spec import stored_spec
 from interp.spec import Spec
+from interp.syntax.tree import Text
 
 DRAW = " draw"
 """No dimension of the data starts with a space."""
@@ -70,16 +72,19 @@ class Quantity:
         picked = {dim: picked[dim] for dim in order if dim in picked}
         return replace(self, values=self.values.sel(found), weights=weights, picked=picked, order=order)
 
-    def entries(self, apart_from: Hashable = None) -> list[Quantity]:
+    def entries(self, *apart_from: Hashable) -> list[Quantity]:
         """Without those that are absent."""
-        dims = [dim for dim in self.dims if dim != apart_from]
+        dims = [dim for dim in self.dims if dim not in apart_from]
         every = itertools.product(*(self.values[dim].values.tolist() for dim in dims))
         found = (self.at(dict(zip(dims, labels, strict=True))) for labels in every)
         return [each for each in found if each.values.notnull().any()]
 
     def cut(self, array: xr.DataArray) -> xr.DataArray:
         """Another array at the same labels, with NaN where it lacks them."""
-        wanted = {dim: self.values[dim].values for dim in self.dims} | {k: [x] for k, x in self.picked.items()}
+        wanted: dict = {dim: self.values[dim].values for dim in self.dims}
+        for dim, label in self.picked.items():
+            place = Labels(array[dim].values.tolist()).position(label) if dim in array.dims else None
+            wanted[dim] = [label if place is None else array[dim].values[place]]
         array = array.reindex({dim: labels for dim, labels in wanted.items() if dim in array.dims})
         return array.squeeze([dim for dim in self.picked if dim in array.dims], drop=True)
 
@@ -146,24 +151,53 @@ class Record:
 
     def evaluate(self, expr: Expr, given: Mapping[str, xr.DataArray] | None = None) -> xr.DataArray | None:
         """An expression at every draw, with `given` in place of some variables. None unless it is plain arithmetic."""
-        if isinstance(expr, Constant):
-            return xr.DataArray(expr.value)
+        if isinstance(expr, Constant | Deferred):
+            return xr.DataArray(expr.value if isinstance(expr, Constant) else expr.compute())
+        if isinstance(expr, LabelIs) and not expr.through:
+            labels = self.labels(expr.pick.letter)
+            return None if labels is None else labels == matched(labels, labels.dims[0], expr.pick.label)
         if isinstance(expr, Ref) and not expr.through:
             array = given[expr.variable] if given and expr.variable in given else self.values(expr.variable)
-            picks = self._picks(expr)
+            picks = self.picks(expr)
             return None if array is None else array.sel({k: matched(array, k, x) for k, x in picks.items()}, drop=True)
         operands = [self.evaluate(each, given) for each in expr.operands]
+        if isinstance(expr, Present):
+            return None if operands[0] is None else operands[0].notnull()
         if not isinstance(expr, Apply) or any(each is None for each in operands):
             return None
-        code = expr.function.code.format(*(f"x[{place}]" for place in range(len(operands))))
+        is_truth = [place in expr.function.conditions for place in range(len(operands))]
+        code = expr.function.code.format(*(f"(x[{at}]{' != 0' * truth})" for at, truth in enumerate(is_truth)))
         with np.errstate(all="ignore"):
             return xr.apply_ufunc(lambda *x: eval(code, {"jnp": np, "x": x}), *operands, join="inner")
+
+    def labels(self, letter: str) -> xr.DataArray | None:
+        """Those of an index over one dimension, taken from any variable that runs over that."""
+        dim, *others = self.dims([letter])
+        names = sorted(self.model.variables, key=lambda name: letter not in self.model.variables[name].letters)
+        arrays = (self.values(name) for name in names if dim in self.dims(self.model.variables[name].letters))
+        return None if others else next((self.within(x, [letter])[dim] for x in arrays if x is not None), None)
+
+    def within(self, array: xr.DataArray, letters: Iterable[str]) -> xr.DataArray:
+        """At the labels to which these indices are limited, as by `year[1995..2014]`."""
+        for letter in letters:
+            (dim, *_), listed = self.dims([letter]), self.model.indices[letter].listed
+            if listed and dim in array.dims:
+                labels, kept = Labels(array[dim].values.tolist()), np.zeros(array.sizes[dim], bool)
+                for each in listed:
+                    if isinstance(each, Text) or each.step:
+                        places = map(labels.position, [each.value] if isinstance(each, Text) else stepped_labels(each))
+                        kept[[place for place in places if place is not None]] = True
+                    else:
+                        (first, last), numbers = range_ends(each), array[dim].values.astype(float)
+                        kept |= (first <= numbers) & (numbers <= last)
+                array = array.isel({dim: kept})
+        return array
 
     @property
     def _fitted(self) -> str:
         return "prior" if self.is_prior_only else "posterior"
 
-    def _picks(self, ref: Ref) -> dict[Hashable, Label]:
+    def picks(self, ref: Ref) -> dict[Hashable, Label]:
         dims = (self.dims([at.letter])[0] if isinstance(at, Pick) else "" for at in ref.at)
         return {dim: at.label for dim, at in zip(dims, ref.at, strict=True) if isinstance(at, Pick)}
 
@@ -174,7 +208,7 @@ class Record:
         else:
             ref, written = (variable := self.model.variables[spelling]).whole, variable.letters
         letters = [letter for letter in written if letter in ref.free]
-        about, picked = (spelling, ref.variable, attrs.get("long_name", "")), self._picks(ref)
+        about, picked = (spelling, ref.variable, attrs.get("long_name", "")), self.picks(ref)
         if (whole := self.values(ref.variable) if picked else None) is not None:
             picked = {dim: matched(whole, dim, label) for dim, label in picked.items() if dim in whole.dims}
         order = tuple(self.dims(self.model.indices.axes(written)))
@@ -183,6 +217,13 @@ class Record:
         drawn = self.stored(self._fitted, name, letters)
         assert drawn is not None
         return Quantity(*about, drawn, None, picked, order)
+
+
+def names_of(array: xr.DataArray, dim: Hashable) -> np.ndarray:
+    """The labels to show. A model's only run goes by the model's name."""
+    if PARENT not in array.coords or array[PARENT].dims != (dim,):
+        return array[dim].values
+    return np.where(array[PARENT].to_series().duplicated(keep=False), array[dim], array[PARENT])
 
 
 @overload

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -48,6 +49,7 @@ class Subject:
         select: Mapping[str, Label | Sequence[Label]] | None = None,
         units: ByName = None,
         label: ByName = None,
+        beside: str | Sequence[str] = (),
         xlim: tuple[float, float] | None = None,
         ylim: tuple[float, float] | None = None,
     ) -> None:
@@ -57,10 +59,20 @@ class Subject:
         """The Result, Comparison or Sensitivity, if only one was given."""
         self.records = [Record(result, name) for name, result in _fits(found).items()]
         self.asked = [var] if isinstance(var, str) else list(var)
+        self.beside = [beside] if isinstance(beside, str) else list(beside)
         self._select = {self._dimension(dim): _one_or_list(labels) for dim, labels in (select or {}).items()}
         self.unused_selection = set(self._select)
-        self._given_units, self._labels = self._by_name(units), self._by_name(label)
-        self._units = {record: Units(record, self._given_units) for record in self.records}
+        self._as_given = units, label
+        self._name_all()
+
+    def about(self, name: str, renamed: bool) -> Subject:
+        """The same fits with another quantity shown. If `renamed`, a text without a name goes to that one."""
+        other = copy.copy(self)
+        other.asked = [name]
+        vars(other).pop("quantities", None)
+        if renamed:
+            other._name_all()
+        return other
 
     @property
     def record(self) -> Record:
@@ -73,7 +85,7 @@ class Subject:
     def quantities(self) -> list[dict[Record, Quantity]]:
         """Each quantity that was asked for, else the first target, in each fit."""
         if self.asked:
-            return [{record: self._find(record, name) for record in self.records} for name in self.asked]
+            return [{record: self.find(record, name) for record in self.records} for name in self.asked]
         first = compared_quantities({record.name: record.result for record in self.records})
         return [{record: self.selected(record.reported[first[record.name].name]) for record in self.records}]
 
@@ -146,7 +158,11 @@ class Subject:
         axis = lead + symbol(record.model, quantity.spelling) + literal(at) + in_units
         return Wording(quantity.spelling + at + f" ({about})" * bool(about), axis, unit)
 
-    def _find(self, record: Record, wanted: str) -> Quantity:
+    def _name_all(self) -> None:
+        self._given_units, self._labels = map(self._by_name, self._as_given)
+        self._units = {record: Units(record, self._given_units) for record in self.records}
+
+    def find(self, record: Record, wanted: str) -> Quantity:
         """By name, or by a key of the summary such as `eta_p[nitrogen]`."""
         offered = [*record.reported, *(name for name, x in record.model.variables.items() if not x.is_hidden)]
         spelt = {names.canonical(name): name for name in offered}

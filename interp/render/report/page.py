@@ -61,7 +61,7 @@ def report(result: Item, *, units: ByName = None, label: ByName = None, title: s
         warnings=(found.result if isinstance(found, Sensitivity) else found).warnings,
         tables={heading: (len(table.rows), Markup(table.to_html())) for heading, table in tables.items()},
         notes={heading: lines for heading, lines in notes.items() if lines},
-        figures=[drawn(subject, kind, chart) for kind, chart in applicable(subject)],
+        figures=[drawn(*each) for each in applicable(subject)],
         citations=list(dict.fromkeys(citation for fit in fits for citation in fit.citations)),
     )
     return Report(page)

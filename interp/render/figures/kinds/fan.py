@@ -1,4 +1,4 @@
-"""A quantity over time: its median and ranges, with the models' own series and any observations of it."""
+"""A quantity over time: its median and ranges, with the models, equal weights, an assessment and observations."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from functools import partial
 import pandas as pd
 from matplotlib import dates
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 
-from interp.render.figures import marks
+from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
 from interp.render.figures.centres import lineage, location
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, quantiles, rows, split
@@ -18,6 +19,8 @@ from interp.render.figures.lettering import capitalised, literal
 from interp.render.figures.record import Quantity, Record
 from interp.render.figures.subject import Subject
 from interp.render.figures.times import time_dimension, times
+from interp.render.figures.weighted.beside import assessed_range
+from interp.render.figures.weighted.weighting import EQUAL, equally_weighted, range_is_of
 
 _FEW_MODELS = 12
 """More would muddy the bands, so they go behind them."""
@@ -40,6 +43,10 @@ def chart(subject: Subject) -> Chart:
                 )
             )
             own += _context(record, quantity, time) if len(subject.records) == 1 else []
+        own += _to_compare(subject, *next(iter(fits.items())), time)
+        # The models' lines would be lost among so many others.
+        if any(len(only(part, "assessed")) for part in own):
+            own = [part for part in own if not len(only(part, "model"))]
         parts += [part.sort_values("x", kind="stable").assign(panel=panel) for part in own]
     wordings = {panel: subject.wording(fits, with_labels=False) for panel, fits in panels.items()}
     titles = {panel: next(iter(fits.values())).labels for panel, fits in panels.items()}
@@ -47,12 +54,23 @@ def chart(subject: Subject) -> Chart:
     ranges = "17–83% and 5–95% ranges" if len(subject.records) == 1 else "5–95% range"
     caption = f"{what} by {time}" + ("." if _is_certain(numbers) else f": the median and the {ranges}.")
     caption += " Grey lines are the models." * bool(len(only(numbers, "model")))
+    caption += (
+        "".join(said) if len(said := {range_is_of(*x) for each in panels.values() for x in each.items()}) == 1 else ""
+    )
     labels = {panel: each.axis for panel, each in wordings.items()}
     return Chart(numbers, partial(_draw, literal(capitalised(str(time))), labels, titles), caption)
 
 
 def _is_certain(numbers: pd.DataFrame) -> bool:
     return not (numbers["q05"] < numbers["q95"]).any()
+
+
+def _to_compare(subject: Subject, record: Record, quantity: Quantity, time: Hashable) -> Iterator[pd.DataFrame]:
+    x = times(quantity.values, time)
+    if len(subject.records) == 1 and (equal := equally_weighted(record, quantity)):
+        yield rows("equal", x=x, **quantiles(equal.marginal))
+    if assessed := assessed_range(subject, record, quantity):
+        yield rows("assessed", series=assessed.name, x=x, **assessed.columns(quantity)).dropna(subset="low")
 
 
 def _context(record: Record, quantity: Quantity, time: Hashable) -> Iterator[pd.DataFrame]:
@@ -75,6 +93,7 @@ def _draw(x_label: str, labels: dict[str, str], titles: dict[str, str], figure: 
     is_alike = len(set(labels.values())) == 1
     axes = figure.panels(len(panels), 2.2, across=2 if len(panels) < 5 else 3, share_y=is_alike)
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
+        own = unreached.capped(ax, "y", own, figure.infinity, numbers if is_alike else None)
         models = split(only(own, "model"), "label")
         style: dict = {"linewidth": 0.35, "alpha": 0.6, "zorder": 2 if len(models) <= _FEW_MODELS else 0}
         for series in models.values():
@@ -82,6 +101,7 @@ def _draw(x_label: str, labels: dict[str, str], titles: dict[str, str], figure: 
         for name, band in split(only(own, "band"), "series").items():
             line = marks.draw_fan(ax, band, alone=len(styles) == 1, **styles[name])
             key |= {marks.fit_name(name): line} if len(styles) > 1 else {}
+        key |= _draw_compared(ax, own)
         if len(seen := only(own, "observed")):
             key["Observed"] = ax.plot(seen["x"], seen["y"], "o", color=marks.VERMILION, markersize=1.8, zorder=4)[0]
         ax.margins(x=0)
@@ -93,3 +113,15 @@ def _draw(x_label: str, labels: dict[str, str], titles: dict[str, str], figure: 
         marks.add_title(ax, titles[panel])
         marks.label_axes(ax, x_label, labels[panel] * (marks.starts_a_row(ax) or not is_alike))
     figure.key(key if len(styles) == 1 else key | {"5–95%": marks.shade(marks.DARK, marks.OUTER)})
+
+
+def _draw_compared(ax: Axes, numbers: pd.DataFrame) -> dict[str, Artist]:
+    key: dict[str, Artist] = {}
+    if len(equal := only(numbers, "equal")):
+        key[EQUAL] = ax.plot(equal["x"], equal["q50"], **marks.EQUAL_STYLE)[0]
+        if not _is_certain(equal):
+            key[f"{EQUAL}, 5–95%"] = ax.plot(equal["x"], equal[["q05", "q95"]], **marks.EQUAL_EDGE)[0]
+    for name, own in split(only(numbers, "assessed"), "series").items():
+        ax.plot(own["x"], own["value"], color=marks.VERMILION, zorder=3)
+        key[literal(name)] = ax.plot(own["x"], own[["low", "high"]], color=marks.VERMILION, linewidth=0.6, zorder=3)[0]
+    return key

@@ -10,7 +10,7 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from interp.render.figures import marks
+from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
 from interp.render.figures.centres import is_per_model
 from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, only, quantiles, rows, split
@@ -108,6 +108,7 @@ def _draw(labels: dict[str, str], answers: dict[str, str], figure: Plot, numbers
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
         places = {label: place for place, label in enumerate(own["label"].unique())}
         marks.label_rows(ax, [marks.row_label(label) or answers[panel] for label in places])
+        own = unreached.capped(ax, "x", own, figure.infinity)
         key |= _draw_rows(ax, own.assign(y=own["label"].map(places)))
         marks.label_axes(ax, labels[panel])
     if key:

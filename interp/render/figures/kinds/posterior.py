@@ -37,7 +37,7 @@ def chart(subject: Subject) -> Chart:
     for panel, fits in panels.items():
         marginals = {subject.series(record): quantity.marginal for record, quantity in fits.items()}
         if not all(np.isfinite(each.quantiles([0.05, 0.95])).all() for each in marginals.values()):
-            raise NotApplicable(f"`{panel}` is infinite in more than 5% of the draws")
+            raise NotApplicable(f"`{panel}` is infinite with a probability of more than 5%")
         rugs = list(_rugs(subject, fits))
         ends = [*(end for each in marginals.values() for end in window(each)), *(x for rug in rugs for x in rug["x"])]
         low, high = limits[panel] = subject.xlim or spanning(*ends)
@@ -72,7 +72,7 @@ def _rugs(subject: Subject, fits: Mapping[Record, Quantity]) -> Iterator[pd.Data
     found = [(record, *own) for record, quantity in fits.items() if (own := model_points(record, quantity))]
     distinct: list[pd.DataFrame] = []
     for record, points, values in [each for each in found if not each[2].is_fitted] or found[:1]:
-        points = points.sortby(points)
+        points = points.sortby(points).where(np.isfinite(points), drop=True)
         if not any(len(rug) == len(points) and np.allclose(rug["x"], points, rtol=1e-9, atol=0) for rug in distinct):
             element = "fitted model" if values.is_fitted else "model"
             distinct.append(rows(element, series=subject.series(record), label=points[values.dim], x=points))
@@ -87,7 +87,15 @@ def _averaged(curves: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, 
 def _draw(
     labels: dict[str, str], y_label: str, limits: dict, is_mixed: bool, figure: Plot, numbers: pd.DataFrame
 ) -> None:
-    panels, styles = split(numbers, "panel"), marks.line_styles(split(only(numbers, "interval"), "series"))
+    styles = marks.line_styles(split(only(numbers, "interval"), "series"))
+    draw_panels(figure, numbers, styles, labels, y_label, limits, is_mixed)
+    figure.key(_key(numbers, styles))
+
+
+def draw_panels(
+    figure: Plot, numbers: pd.DataFrame, styles: dict, labels: dict, y_label: str, limits: dict, is_mixed: bool = False
+) -> None:
+    panels = split(numbers, "panel")
     depth = max(len(only(own, "interval")) + len(split(_ticks(own), "series")) for own in panels.values()) + 0.8
     axes = figure.panels(len(panels), _CURVES + depth * _ROW + 0.45)
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
@@ -95,7 +103,6 @@ def _draw(
         ax.set_xlim(limits[panel])
         marks.label_axes(ax, labels[panel])
         ax.set_ylabel(y_label * bool(len(only(own, "density"))), y=1 - _CURVES / (_CURVES + depth * _ROW) / 2)
-    figure.key(_key(numbers, styles))
 
 
 def _draw_panel(ax: Axes, numbers: pd.DataFrame, styles: dict, depth: float, is_mixed: bool) -> None:
@@ -149,5 +156,5 @@ def _key(numbers: pd.DataFrame, styles: dict) -> dict[str, Artist]:
         sizes = set(ticks.groupby(["panel", "series"]).size())
         name = count(sizes.pop(), "model") if len(sizes) == 1 else "Models"
         name += " (fitted values)" * bool(len(only(ticks, "fitted model")))
-        key[name] = Line2D([], [], color=marks.DARK, marker="|", markersize=6, markeredgewidth=0.7, linestyle="")
+        key[name] = marks.tick_key()
     return key

@@ -43,7 +43,8 @@ def chart(subject: Subject) -> Chart:
     chosen = [fits[record] for fits in subject.panels().values()] if subject.asked else _parameters(subject)
     parts, labels, limits, shown = list[pd.DataFrame](), {}, {}, []
     for quantity in chosen:
-        if not (marginals := _before_and_after(record, quantity)):
+        marginals = _before_and_after(record, quantity)
+        if not marginals or not all(np.isfinite(window(each)).all() for each in marginals.values()):
             continue
         (low, high), (least, most) = window(list(marginals.values())[-1]), window(marginals["prior"])
         reach = np.inf if most - least <= _WIDEST * (high - low) else 0.3 * (high - low)

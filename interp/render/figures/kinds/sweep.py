@@ -11,49 +11,32 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from interp.analysis.comparison import Comparison
 from interp.model.indices import number_in
-from interp.render.figures import marks
+from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
-from interp.render.figures.chart import Chart, NotApplicable, joined, quantiles, rows, split
+from interp.render.figures.chart import Chart, joined, quantiles, rows, split
 from interp.render.figures.lettering import literal
 from interp.render.figures.subject import Subject
+from interp.render.figures.swept import Swept
 
 
 def chart(subject: Subject) -> Chart:
-    swept = subject.whole.labels if isinstance(subject.whole, Comparison) else {}
-    tried: dict[str, list[str]] = {}
-    for statement, value in (each for labels in swept.values() for each in labels.items()):
-        tried[statement] = list(dict.fromkeys([*tried.get(statement, []), value]))
-    if not tried:
-        raise NotApplicable("it needs the result of one run with --sweep")
-    numeric = [name for name, values in tried.items() if all(number_in(value) is not None for value in values)]
-    statement = max(numeric or tried, key=lambda name: len(tried[name]))
-
+    swept = Swept(subject)
     panels, parts, statements = subject.panels(), [], dict[str, str]()
     for panel, fits in panels.items():
         for record, quantity in fits.items():
-            own = swept[record.name].get(statement)
+            own = swept.value(record)
             # A spec that lacks the statement gives the same answer at every value.
-            values = [own] if own else tried[statement]
-            named = record.name.split("; ")
-            written = next((x for x in named if own and x.startswith(statement) and x.endswith(own)), "")
-            statements |= {own: written} if own else {}
-            series = subject.series(record, "; ".join(x for x in named if x != written))
-            place = {"x": [number_in(value) for value in values]} if numeric else {}
+            values = [own] if own else swept.values
+            statements |= {own: swept.written(record)} if own else {}
+            place = {"x": [number_in(value) for value in values]} if swept.is_numeric else {}
             figures = quantiles(quantity.marginal)
-            parts.append(rows("interval", panel=panel, series=series, label=values, **place, **figures))
+            parts.append(rows("interval", panel=panel, series=swept.series(record), label=values, **place, **figures))
     wordings = {panel: subject.wording(fits) for panel, fits in panels.items()}
-    caption = f"{'; '.join(x.plain for x in wordings.values())} for each value of {statement}, which is one fit each."
+    caption = "; ".join(x.plain for x in wordings.values())
+    caption += f" for each value of {swept.statement}, which is one fit each."
     labels = {panel: each.axis for panel, each in wordings.items()}
-    return Chart(joined(parts), partial(_draw, _swept_label(subject, statement), statements, labels), caption)
-
-
-def _swept_label(subject: Subject, statement: str) -> str:
-    for record in subject.records:
-        if quantity := record.quantity(statement):
-            return subject.wording({record: quantity}).axis
-    return literal(statement)
+    return Chart(joined(parts), partial(_draw, swept.axis, statements, labels), caption)
 
 
 def _draw(swept: str, statements: dict[str, str], labels: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
@@ -62,11 +45,12 @@ def _draw(swept: str, statements: dict[str, str], labels: dict[str, str], figure
     height = 2.2 if is_curve else 0.9 + len(values) * (0.16 + 0.08 * len(styles))
     for ax, (panel, own) in zip(figure.panels(len(panels), height, across=2), panels.items(), strict=True):
         if is_curve:
+            own = unreached.capped(ax, "y", own, figure.infinity)
             _draw_curves(ax, own, styles)
             marks.label_axes(ax, swept, labels[panel])
         else:
             marks.label_rows(ax, [literal(textwrap.fill(statements[value], 24)) for value in values])
-            _draw_rows(ax, own, styles, values)
+            _draw_rows(ax, unreached.capped(ax, "x", own, figure.infinity), styles, values)
             marks.label_axes(ax, labels[panel])
     key: dict[str, Artist] = marks.fan_key() if is_curve else marks.interval_key(marks.BLUE)
     if len(styles) > 1:
@@ -79,9 +63,7 @@ def _draw(swept: str, statements: dict[str, str], labels: dict[str, str], figure
 def _draw_curves(ax: Axes, numbers: pd.DataFrame, styles: dict) -> None:
     for name, curve in split(numbers.sort_values("x"), "series").items():
         marks.draw_fan(ax, curve, alone=len(styles) == 1, marker="o", markersize=2.5, **styles[name])
-    if numbers["x"].min() > 0 and numbers["x"].max() >= 50 * numbers["x"].min():
-        ax.set_xscale("log")
-    ax.margins(x=0.02)
+    marks.swept_scale(ax, numbers["x"])
 
 
 def _draw_rows(ax: Axes, numbers: pd.DataFrame, styles: dict, values: list[str]) -> None:

@@ -1,0 +1,64 @@
+"""A number beside each model's point, and the list of their names: names would hide the points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from interp.render.figures import marks
+from interp.render.figures.canvas import Plot
+
+_SIZE = 5.5
+_HALF = np.array([4.2, 3.0])
+"""Half the width and height of a number, in points."""
+_TURNS = np.radians([45, 135, -45, -135, 0, 90, 180, -90, 20, 160, -20, -160, 70, 110, -70, -110])
+_OFFSETS = np.concatenate([reach * np.c_[1.15 * np.cos(_TURNS), np.sin(_TURNS)] for reach in (6, 10, 14, 19, 25, 32)])
+MOST_NUMBERED = 80
+
+
+def list_names(figure: Plot, labels: Iterable[str]) -> dict[str, int]:
+    """Beneath the axes, in the order of the data. Returns each one's number; none if they are too many to read."""
+    numbers = {label: place for place, label in enumerate(dict.fromkeys(labels), 1)}
+    if len(numbers) > MOST_NUMBERED:
+        return {}
+    texts = [f"{number:\u2007>{len(str(len(numbers)))}} {marks.row_label(x)}" for x, number in numbers.items()]
+    columns = max(int(figure.get_figwidth() / (0.052 * max(map(len, texts)) + 0.08)), 1)
+    style = {"handlelength": 0, "handletextpad": 0, "labelspacing": 0.25, "columnspacing": 1, "fontsize": 6}
+    blanks = [Line2D([], [], linestyle="")] * len(texts)
+    legend = figure.legend(blanks, texts, loc="outside lower center", ncols=columns, **style)
+    figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi + 0.08)
+    return numbers
+
+
+def number_points(figure: Plot, placed: list[tuple[Axes, np.ndarray, Iterable[str]]], numbers: dict[str, int]) -> None:
+    """Each number takes the nearest free place, with a line to its point if that is far. Call it last."""
+    figure.draw_without_rendering()
+    for ax, points, labels in placed if numbers else ():
+        at = ax.transData.transform(points) * 72 / figure.dpi
+        low, high = ax.bbox.get_points() * 72 / figure.dpi
+        taken = np.zeros((0, 2))
+        for point, own, label in zip(points, at, labels, strict=True):
+            places = own + _OFFSETS
+            clashes = _near(places, at, _HALF + 1.6) + 3 * _near(places, taken, 2 * _HALF)
+            clashes += 9 * ((places - _HALF < low) | (places + _HALF > high)).any(axis=1)
+            offset = _OFFSETS[best := np.argmin(clashes)]
+            taken = np.vstack([taken, places[best]])
+            line = {"arrowstyle": "-", "linewidth": 0.3, "color": marks.GREY, "shrinkA": 0, "shrinkB": 2}
+            ax.annotate(
+                str(numbers[label]),
+                tuple(point),
+                tuple(offset),
+                textcoords="offset points",
+                arrowprops=line if best >= len(_TURNS) else None,
+                bbox={"pad": 0, "facecolor": "none", "linewidth": 0},
+                fontsize=_SIZE,
+                ha="center",
+                va="center",
+            ).set_in_layout(False)
+
+
+def _near(places: np.ndarray, others: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    return (np.abs(places[:, None] - others[None]) < reach).all(axis=2).sum(axis=1)
