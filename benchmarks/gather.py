@@ -1,7 +1,7 @@
 """Times `interp gather` on synthetic archives of growing size, beside plain xarray: python benchmarks/gather.py.
 
-A run is 100 years of compressed monthly fields of 96 by 192 cells, in two files. Memory is the peak of the largest
-process.
+A run is 100 years of compressed monthly fields of 96 by 192 cells, in two files. Processor time is in brackets, and
+memory is the peak of the largest process.
 """
 
 import os
@@ -50,7 +50,9 @@ def measure(*arguments):
     process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, arguments
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+    return (
+        f"{time.perf_counter() - start:.1f} s ({usage.ru_utime + usage.ru_stime:.1f}), {usage.ru_maxrss / 1024:.0f} MB"
+    )
 
 
 with tempfile.TemporaryDirectory() as folder:

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from interp.errors import fault
-from interp.gathering.header import KELVIN_RANGE, Header
+from interp.gathering.header import Header
 from interp.gathering.levels import Level
 from interp.gathering.refusals import Findings, Refusal
 from interp.gathering.request import Request
-from interp.gathering.units import conversion, standard_spelling
+from interp.gathering.units import KELVIN_RANGE, conversion, standard_spelling
 from interp.wording import listing
 
 _SUSPICIOUS_RATIO = 50
@@ -44,7 +44,7 @@ def agree(headers: list[Header], request: Request, findings: Findings) -> tuple[
             findings.conflict(f"`{name}` is at {listing(places, most=4)}", "choose with --level, or --exclude files")
         attributes = {
             key: _usual([(header.identity.model, header.attributes[key]) for header in own])
-            for key in ("standard_name", "long_name", "cell_methods")
+            for key in ("standard_name", "long_name", "cell_methods", "units_metadata")
         }
         quantities[name] = Quantity(name, units, own[0].level if own else None, attributes)
         kept += own
@@ -64,7 +64,7 @@ def _usual(by_model: list[tuple[str, str]]) -> str:
 
 
 def _in_units(headers: list[Header], units: str, findings: Findings) -> list[Header]:
-    changes = {x: change for x in headers if (change := conversion(x.units, units))}
+    changes = {x: change for x in headers if (change := x.conversion(units))}
     reasons = {
         x: f"the units are {f'`{x.units}`' if x.units else 'not stated'}, but `{units}` in other files"
         for x in headers
@@ -86,12 +86,12 @@ def _in_units(headers: list[Header], units: str, findings: Findings) -> list[Hea
 
 def _off_by_273(headers: list[Header]) -> dict[Header, str]:
     """Small values in K may be anomalies, unless other files hold temperatures."""
-    kelvins = {x: x.typical + (conversion(x.units, "K") or (1, 0))[1] for x in headers}
+    kelvins = {x: x.typical + (x.conversion("K") or (1, 0))[1] for x in headers}
     is_absolute = any(KELVIN_RANGE[0] < value < KELVIN_RANGE[1] for value in kelvins.values())
     reasons = {}
     for header, value in kelvins.items():
         if is_absolute and value < _COLDEST:
-            reasons[header] = "the units are K, but the values are about 273 below those of other files"
+            reasons[header] = "the values are about 273 K below those of other files: degC marked as K, or anomalies"
         elif header.units == "degC" and KELVIN_RANGE[0] < header.typical < KELVIN_RANGE[1]:
             reasons[header] = "the units are degC, but the values are those of K"
     return reasons

@@ -18,6 +18,7 @@ from interp.gathering.runs import Key, Runs
 from interp.gathering.seasons import YEAR
 from interp.gathering.store import MARK, Frame
 from interp.gathering.weights import CommonGrid
+from interp.render.text import printable
 from interp.version import __version__
 from interp.wording import count, listing
 
@@ -59,6 +60,7 @@ def _attributes(quantity: Quantity, experiments: list[str], request: Request) ->
         "units": quantity.units,
         "long_name": quantity.attributes["long_name"],
         "standard_name": quantity.attributes["standard_name"],
+        "units_metadata": quantity.attributes["units_metadata"],
         "experiment": ", ".join(experiments),
         "level": str(quantity.level or ""),
         "season": ", ".join(season.name for season in request.seasons),
@@ -86,6 +88,7 @@ def provenance(runs: Runs, areas: Iterable[str], request: Request, findings: Fin
         "method": "\n".join(_method(areas, request)),
         "notes": "\n".join(findings.notes),
         "warnings": "\n".join([*findings.skipped(), *findings.warnings]),
+        "left_out": "\n".join(dict.fromkeys(f"{x.subject}: {x.reason}" for x in findings.refusals)),
         "credit": "\n".join(credit) or "The files name no institution. Credit those who made them.",
         "license": "\n".join(sorted({header.attributes["license"] for header in used} - {""})),
         "input_files": "\n".join(
@@ -94,7 +97,7 @@ def provenance(runs: Runs, areas: Iterable[str], request: Request, findings: Fin
             )
         ),
     }
-    return {key: text for key, text in attributes.items() if text}
+    return {key: printable(text) for key, text in attributes.items() if text}
 
 
 def _method(areas: Iterable[str], request: Request) -> Iterable[str]:

@@ -41,7 +41,7 @@ def check_grids(
     for (model, name, _, grid), (first, *_) in sharing.items():
         own = tuple(field for field in fixed if not field.model or likeness(field.model) == model)
         sources.append(Source(first.file.path, name, grid, own, request.regions, request.grid, request.surface, call))
-    usable, areas = {}, {}
+    usable, areas = dict[Header, tuple[Source, str]](), {}
     for source, own_headers, found in zip(
         sources, sharing.values(), tasks.map("weighing cells", _method, sources), strict=True
     ):
@@ -104,7 +104,8 @@ def fill(
     findings.warn(f"some means are absent, as {reason} (see --coverage)", holed)
     findings.warn("every mean is absent, for missing values", blank)
     findings.warn(
-        "one run under two names, to judge by the values", (" = ".join(map(str, x)) for x in copies.values() if x[1:])
+        "one run under two names, to judge by the values",
+        (" = ".join(map(str, x[:4])) for x in copies.values() if x[1:]),
     )
     return filled
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from interp.errors import fault
 
 _SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
-_VERSION = re.compile(r"(?:v|d|\w+_)((?:19|20)\d{6})")
-_FOLDERS_BELOW_VERSION = 2
+_VERSION = re.compile(r"/(?:v|files/d|files/\w+_)(\d{8})(?:/[^/]+)?$")
+"""In ESGF's trees. CMIP5 has the variable's folder below the version's."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def _anywhere(pattern: str) -> str:
 
 
 def _version(path: Path) -> str:
-    found = (_VERSION.fullmatch(folder) for folder in reversed(path.parent.parts[-_FOLDERS_BELOW_VERSION:]))
-    return next((f"v{each[1]}" for each in found if each), "")
+    found = _VERSION.search(path.parent.as_posix())
+    return f"v{found[1]}" if found else ""
 
 
 def _expanded(given: str | os.PathLike) -> Iterator[Path]:

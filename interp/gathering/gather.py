@@ -65,8 +65,8 @@ def gather(
     """Raw CMIP files, folders or wildcards as means by model, member and year, ready to fit.
 
     The keywords are the options of `interp gather`. With `out`, the result is written there run by run, and
-    fields stay in that file until they are used. `workers=None` uses several processes for a large archive; like any use of
-    `multiprocessing`, that needs `if __name__ == "__main__":` in a script.
+    fields stay in that file until they are used. `workers=None` uses several processes for a large archive; like any
+    use of `multiprocessing`, that needs `if __name__ == "__main__":` in a script.
     """
     request = make_request(
         variable=variable, select=select, prefer=prefer, pattern=pattern, season=season, years=years,

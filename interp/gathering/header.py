@@ -22,12 +22,12 @@ from interp.gathering.refusals import Refusal
 from interp.gathering.request import Request
 from interp.gathering.store import is_gathered
 from interp.gathering.times import Timeline, read_timeline, time_axis
-from interp.gathering.units import TEMPERATURES, standard_spelling
+from interp.gathering.units import KELVIN_RANGE, TEMPERATURES, conversion, is_difference, standard_spelling
+from interp.units.spelling import stated_units
 from interp.wording import quoted
 
-_KEPT = ("standard_name", "long_name", "cell_methods")
+_KEPT = ("standard_name", "long_name", "cell_methods", "units", "units_metadata")
 _CREDIT = {"institution": ("institution_id", "institute_id", "institution"), "license": ("license",)}
-KELVIN_RANGE = (150, 350)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,10 @@ class Header:
     size: float
     """The mean magnitude of the first step."""
     attributes: dict[str, str]
+
+    def conversion(self, units: str) -> tuple[float, float] | None:
+        words = " ".join(self.attributes[key] for key in ("units", "units_metadata", "long_name", "standard_name"))
+        return conversion(self.units, units, is_difference(self.units, self.typical, words))
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def _header(file: File, dataset: xr.Dataset, request: Request) -> Header | Fixed
     }
     for key, names in _CREDIT.items():
         attributes[key] = next((dataset.attrs[x] for x in names if x in dataset.attrs), "")
-    units = standard_spelling(text_of(array.attrs.get("units", "")))
+    units = standard_spelling(stated_units(array.attrs.get("units", "")))
     if not units and name in TEMPERATURES and KELVIN_RANGE[0] < typical < KELVIN_RANGE[1]:
         units, attributes["units_inferred"] = "K", "yes"
     texts = {key: sys.intern(text_of(value)) for key, value in attributes.items()}

@@ -39,6 +39,8 @@ def vertical_axis(array: xr.DataArray) -> xr.DataArray | None:
         is_pressure = _standard(axis.attrs.get("units", ""))[1] == "hPa"
         is_vertical = is_pressure or axis.attrs.get("axis") == "Z" or "positive" in axis.attrs or name in _NAMES
         # The 2 m of near-surface variables is no level to choose.
+        if name == "height" and axis.size == 1:
+            continue
         if is_vertical and axis.dtype.kind in "iuf" and (name in array.dims or (is_pressure and not axis.ndim)):
             return axis
     return None

@@ -14,7 +14,6 @@ from interp.gathering.refusals import Findings
 from interp.gathering.request import Request
 from interp.gathering.runs import Key, Piece, Runs
 from interp.gathering.tasks import Tasks
-from interp.gathering.units import conversion
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def difference(overlap: Overlap, missing: tuple[float, ...]) -> str:
     """How the two copies differ; empty if they agree to single precision."""
     if overlap.kept.grid != overlap.other.grid:
         return "on different grids"
-    scale, offset = conversion(overlap.other.units, overlap.kept.units) or (1, 0)
+    scale, offset = overlap.other.conversion(overlap.kept.units) or (1, 0)
     start, length = 0, 1
     while start < overlap.kept_steps.size:
         part = slice(start, start + length)

@@ -16,7 +16,7 @@ from interp.errors import fault
 
 LIBRARY = threading.RLock()
 """Held for every call into the netCDF library, which is not thread-safe."""
-BLOCK_VALUES = 2**22
+BLOCK_VALUES = 2**21
 _LARGEST_CHUNK = 2**27
 _NEVER_WRITTEN = 9.969209968386869e36
 _NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, -32767, -32768], np.float32)

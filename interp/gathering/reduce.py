@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from interp.errors import InterpError
-from interp.gathering.header import KELVIN_RANGE, Header
+from interp.gathering.header import Header
 from interp.gathering.periods import WHOLE, required_years
 from interp.gathering.reading import BLOCK_VALUES, blocks, undeclared_fill
 from interp.gathering.refusals import Refusal
 from interp.gathering.request import Request
 from interp.gathering.runs import Piece
-from interp.gathering.units import conversion
+from interp.gathering.units import KELVIN_RANGE
 from interp.gathering.weights import Source, Weights, weights_of
 
 LEAST_OF_A_CELL = 0.5 - 1e-9
@@ -72,7 +72,7 @@ def _sums(job: Job, request: Request) -> Sums:
     placed = [season.place(timeline.months) for season in request.seasons]
     years = range(min(int(x.min()) for _, x in placed), max(int(x.max()) for _, x in placed) + 1)
     sums = Sums.empty(years, len(placed), weights.matrix.shape[1])
-    scale, offset = conversion(header.units, job.units) or (1, 0)
+    scale, offset = header.conversion(job.units) or (1, 0)
     start, most = 0, max(1, BLOCK_VALUES // max(weights.matrix.shape))
     for block in blocks(header.file.path, header.layout, steps, most, request.missing, weights.rows):
         means, areas = _over_space(block, weights, header)
@@ -96,13 +96,23 @@ def _over_space(block: np.ndarray, weights: Weights, header: Header) -> tuple[np
     """For each step and place: the mean of the cells that have values, and their area."""
     if header.units == "K" and header.typical > KELVIN_RANGE[0] and (low := np.fmin.reduce(block, axis=None)) <= 0:
         raise undeclared_fill(low)
-    absent = np.isnan(block)
-    # A mask of land or sea is the same in every step.
-    present = ~absent[:1] if (absent == absent[0]).all() else ~absent
-    values = np.where(absent, 0, block) if absent.any() else block
-    totals, areas = values.astype(float) @ weights.matrix, present.astype(float) @ weights.matrix
+    totals, present = _weighed(block, weights), np.ones((1, block.shape[1]), bool)
+    if np.isnan(totals).any():
+        present = ~np.isnan(block)
+        totals = _weighed(np.where(present, block, 0), weights)
+        # A mask of land or sea is the same in every step.
+        present = present[:1] if (present == present[0]).all() else present
+    areas = _weighed(present, weights)
     with np.errstate(invalid="ignore", divide="ignore"):
         return totals / areas, np.broadcast_to(areas, totals.shape)
+
+
+def _weighed(block: np.ndarray, weights: Weights) -> np.ndarray:
+    if isinstance(weights.matrix, np.ndarray):
+        # Unlike `@`, this makes no copy in double precision, and starts no threads to compete with the workers.
+        return np.einsum("sc,cp->sp", block, weights.matrix)
+    # SciPy transposes its operand, which is twice as fast in pieces that fit the processor's cache.
+    return np.concatenate([part @ weights.matrix for part in np.split(block, range(8, len(block), 8))])
 
 
 def run_means(pieces: list[Piece], parts: list[Sums], years: np.ndarray, request: Request) -> tuple[np.ndarray, bool]:

@@ -59,7 +59,8 @@ class Outline:
 
         shapely.prepare(self.shape)
         west, south, east, north = self.shape.bounds
-        inside = Box("", "", *np.degrees(np.arcsin([south, north])), west, east).contains(lat, lon)
+        south, north = np.degrees(np.arcsin([south, north]))
+        inside = Box("", "", south, north, west, east).contains(lat, lon)
         inside[inside] = shapely.intersects_xy(self.shape, west + (lon[inside] - west) % 360, sine(lat[inside]))
         return inside
 
@@ -164,6 +165,7 @@ def _outlines(collection: str, wanted: list[str]) -> list[Region]:
         # Edges are straight in latitude and longitude, so they bend here.
         edges = shapely.segmentize(shapely.make_valid(known[label]), 0.1)
         shape = shapely.make_valid(shapely.transform(edges, lambda xy: np.column_stack([xy[:, 0], sine(xy[:, 1])])))
+        shape = shapely.simplify(shape, 1e-8)
         if not shape.area:
             raise fault(f"the region `{label}` of {collection} has no area")
         regions.append(Outline(label, f"{label} of {Path(collection).name}", shape))
@@ -179,11 +181,12 @@ def _bundled(collection: str) -> dict[str, Any]:
 
 def _from_file(path: str) -> dict[str, Any]:
     import geopandas
+    from shapely.errors import ShapelyError
 
     try:
         table = geopandas.read_file(Path(path).expanduser())
         table = table.to_crs(4326) if table.crs else table
-    except (OSError, RuntimeError, ValueError, AttributeError):
+    except (OSError, RuntimeError, ValueError, AttributeError, ShapelyError):
         raise fault(f"cannot read {path} as regions", fix="give GeoJSON, a shapefile or a GeoPackage") from None
     if not len(table) or not np.all(np.abs(table.total_bounds) <= [360, 90.001, 360.001, 90.001]):
         raise fault(f"{path} has no outlines in degrees of longitude and latitude")

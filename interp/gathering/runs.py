@@ -63,10 +63,16 @@ def sort_into_runs(headers: Iterable[Header], request: Request, findings: Findin
     findings.note("taken as one model", respelt)
     chosen = {key: _one_copy(key, own, request.prefer, findings) for key, own in runs.items()}
     findings.note("other versions, grids or tables passed over", (key for key in runs if chosen[key] != runs[key]))
+    shorter = (key for key in runs if chosen[key] != runs[key] and _years(chosen[key]) < _years(runs[key]))
+    findings.warn("a version, grid or table that was passed over has more years (see --prefer)", shorter)
     return {
         key: sorted(own, key=lambda x: (x.timeline.keys.min(), x.timeline.keys.max(), x.file.shown))
         for key, own in chosen.items()
     }
+
+
+def _years(headers: list[Header]) -> set[int]:
+    return {year for header in headers for year in np.unique(header.timeline.months // 12).tolist()}
 
 
 def counted_from_start(runs: dict[Key, list[Header]], findings: Findings) -> dict[Key, list[Header]]:

@@ -89,7 +89,7 @@ def writing(path: str | os.PathLike, frame: Frame) -> Iterator[InFile]:
     with replacing(path) as temporary:
         with LIBRARY:
             frame.coords.to_netcdf(temporary, encoding={x: {"_FillValue": None} for x in frame.coords.variables})
-            file = netCDF4.Dataset(temporary, "a")
+            file: Any = netCDF4.Dataset(temporary, "a")
         try:
             with LIBRARY:
                 for name, attributes in frame.variables.items():

@@ -163,9 +163,9 @@ def _stamped_at_end(timeline: Timeline, days: np.ndarray, name: str, stamps: str
 
 
 def _timeline(days: np.ndarray, frequency: str, calendar: str) -> Timeline:
-    with warnings.catch_warnings(action="ignore"):
-        first, last = (cftime.datetime.fromordinal(int(x), calendar, True).year for x in (days.min(), days.max()))
-    months = np.arange(first * 12, last * 12 + 12)
+    origin, later = _starts(calendar, np.array([2000, 2400]) * 12)
+    first, last = (2000 + int((day - origin) * 400 // (later - origin)) for day in (days.min(), days.max()))
+    months = np.arange((first - 1) * 12, (last + 2) * 12)
     starts = _starts(calendar, months)
     places = np.searchsorted(starts, days, side="right") - 1
     keys = (months[places] // 12 * 12 if frequency == "yr" else months[places]) * _SLOTS

@@ -1,30 +1,39 @@
-"""One unit for all the files of a variable."""
+"""The conversions between the units that archives use for one variable."""
 
 from __future__ import annotations
 
 import re
 
+from interp.units.spelling import parse
+
 TEMPERATURES = ("tas", "tasmax", "tasmin", "ts", "ta", "tos")
-_SPELLINGS = {
-    "K": r"k|kelvins?|deg(rees?)?k",
-    "degC": r"c|°c|celsius|deg(rees?)?c(elsius)?",
-    "Pa": r"pa|pascals?",
-    "hPa": r"hpa|mb|mbar|millibars?",
-    "kg m-2 s-1": r"kg(m-2|/m2)(s-1|/s)|mm(s-1|/s)",
-    "mm/day": r"(mm|kg(m-2|/m2))(d(ay)?-1|/d(ay)?)",
-    "W m-2": r"w(m-2|/m2)",
-    "m s-1": r"m(s-1|/s)",
-    "%": r"%|percent",
+KELVIN_RANGE = (150, 350)
+_WATER = "kg m-2 s-1"
+_IN_BASE = {
+    "K": ("K", 1, 0),
+    "degC": ("K", 1, 273.15),
+    "Pa": ("Pa", 1, 0),
+    "hPa": ("Pa", 100, 0),
+    _WATER: (_WATER, 1, 0),
+    "mm/s": (_WATER, 1, 0),
+    "mm/day": (_WATER, 1 / 86400, 0),
+    "kg m-2 day-1": (_WATER, 1 / 86400, 0),
 }
-_IN_BASE = {"degC": ("K", 1, 273.15), "hPa": ("Pa", 100, 0), "mm/day": ("kg m-2 s-1", 1 / 86400, 0)}
 
 
 def standard_spelling(units: str) -> str:
-    word = re.sub(r"[\s_^*.]", "", units.casefold())
-    return next((name for name, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word)), units.strip())
+    return next((name for name in _IN_BASE if units and parse(name) == parse(units)), units)
 
 
-def conversion(source: str, target: str) -> tuple[float, float] | None:
+def is_difference(units: str, typical: float, words: str) -> bool:
+    """Whether a temperature is an anomaly, to judge by its description or its values."""
+    return bool(re.search("anomal|difference|relative to|change from", words, re.I)) or (
+        units == "K" and abs(typical) < 100
+    )
+
+
+def conversion(source: str, target: str, of_difference: bool = False) -> tuple[float, float] | None:
     """The scale, and the offset that follows it."""
     (base, scale, offset), (other, back, shift) = (_IN_BASE.get(x, (x, 1, 0)) for x in (source, target))
-    return (scale / back, (offset - shift) / back) if base == other else None
+    is_alike = base == other or (base and other and parse(base) == parse(other))
+    return (scale / back, 0 if of_difference else (offset - shift) / back) if is_alike else None

@@ -21,7 +21,6 @@ _LEAST_COVER = {Rectilinear: 0.99, Irregular: 0.95}
 _WHOLE_GLOBE = 0.99
 _WHOLE_OCEAN = {Rectilinear: 0.975, Irregular: 0.65}
 """An ocean grid may leave out Antarctica or, if it is irregular, all land."""
-_MOST_DENSE = 4
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class CommonGrid:
     def over(region: Region, step: float) -> CommonGrid:
         lat, lon = (np.arange(round(extent / step)) * step + step / 2 - 90 * (extent == 180) for extent in (180, 360))
         inside = region.contains(*np.meshgrid(lat, lon, indexing="ij"))
-        rows, columns = inside.any(axis=1), inside.any(axis=0)
+        rows, columns = inside.max(axis=1), inside.max(axis=0)
         if not rows.any():
             raise fault(f"no cell of a {step:g}° grid has its centre in {region.name}", fix="ask for a finer grid")
         if columns[0] and columns[-1] and not columns.all():
@@ -129,9 +128,9 @@ def _averaging(grid: Rectilinear | Irregular, areas: np.ndarray, regions: tuple[
         columns = [sparse.csc_array(region.overlap(grid.lat_edges, grid.lon_edges)[:, None]) for region in regions]
     for region, column in zip(regions, columns, strict=True):
         if region != DOMAIN and not is_whole and (cover := column.sum() / region.area) < _LEAST_COVER[type(grid)]:
-            share = f"only {100 * cover:.3g}%" if cover >= 0.01 else "less than 1%"
+            part = f"only {100 * cover:.3g}%" if cover >= 0.01 else "less than 1%"
             raise fault(
-                f"the cells cover {share} of {region.description}, so their mean would not be its mean",
+                f"the cells cover {part} of {region.description}, so their mean would not be its mean",
                 fix="give a --region that they cover, or --region domain for the mean of whichever cells there are",
             )
     return sparse.hstack(columns, format="csr")
@@ -184,4 +183,4 @@ def _trimmed(matrix: Any, row_count: int | None) -> tuple[Any, slice]:
         width = matrix.shape[0] // row_count
         rows = slice(int(used[0]) // width, int(used[-1]) // width + 1)
         matrix = matrix[rows.start * width : rows.stop * width]
-    return matrix.toarray() if matrix.shape[1] <= _MOST_DENSE else matrix, rows
+    return matrix.toarray() if matrix.shape[1] == 1 else matrix, rows

@@ -64,7 +64,7 @@ def test_unreadable_files_are_named_and_can_be_skipped(cli, archive):
     assert "._file0" not in refused.err
     made = xr.load_dataset("x.nc")
     for name in ("empty.nc", "page.nc", "cut.nc", "classic.nc", "link.nc"):
-        assert all(name in text for text in (refused.err, skipped.err, made.warnings))
+        assert all(name in text for text in (refused.err, skipped.err, made.left_out))
     assert made.model.values.tolist() == ["A", "B", "C"]
 
 

@@ -62,6 +62,7 @@ def test_versions_grids_and_links(tmp_path):
     (tmp_path / "latest").symlink_to("v20200101")
     (tmp_path / "loop").symlink_to(tmp_path)
     assert interp.gather(tmp_path).tas.item() == pytest.approx(282)
+    assert "has more years" in interp.gather(tmp_path).warnings
     assert interp.gather(tmp_path, prefer="v20190101").tas.values == pytest.approx(281)
     regridded = (flat(283, model=model).assign_attrs(grid_label="gr") for model in "AB")
     save(tmp_path / "gr" / "v20200101", *regridded)
@@ -108,12 +109,14 @@ def test_units_are_converted_or_refused(gathered):
     np.testing.assert_allclose(gathered(*runs).tas.squeeze(), [280, 281, 283.15])
     np.testing.assert_allclose(gathered(*runs, units="°C").tas.squeeze(), [6.85, 7.85, 10])
     assert gathered(run(), units="degC", baseline=2000).tas[0, 0, 2] == pytest.approx(2)
+    anomalies = flat(1.5), flat(2, model="B", units="degC anomaly")
+    np.testing.assert_allclose(gathered(*anomalies, units="degC").tas.squeeze(), [1.5, 2])
     rain = flat(1 / 86400, name="pr", units="kg/m2/s"), flat(2, name="pr", units="mm d-1", model="B")
     both = gathered(*rain, flat(280), units="mm/day")
     np.testing.assert_allclose([both.pr.squeeze(), both.tas.squeeze()], [[1, 2], [280, nan]])
     assert list(gathered(*rain, flat(280), variable="pr")) == ["pr"]
     for other, message in (
-        (flat(10, model="B"), "about 273 below"),
+        (flat(10, model="B"), "about 273 K below"),
         (flat(283, model="B", units="degC"), "values are those of K"),
         (flat(50, model="B", units="degF"), "`degF`, but `K`"),
         (flat(10, model="B", units=""), "not stated"),

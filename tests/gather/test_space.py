@@ -174,3 +174,10 @@ def test_levels_match_across_units_and_noise(gathered):
         gathered(run(), level="850hPa")
     with pytest.raises(InterpError, match="dimension `basin`"):
         gathered(run().assign(tas=lambda x: x.tas.expand_dims(basin=len(LAT))))
+
+
+def test_a_rotated_grid_has_the_areas_of_its_own_axes(gathered):
+    made = curvilinear(run(lambda y, m, lat, lon: 280 + abs(lat)), corners=False).assign_coords(
+        j=("j", LAT, {"standard_name": "grid_latitude"}), i=("i", LON, {"standard_name": "grid_longitude"})
+    )
+    assert gathered(made).tas.values == pytest.approx(280 + np.average(abs(LAT), weights=sin(90 - LAT)))
