@@ -192,6 +192,8 @@ def _open(name: str | None, content: Item) -> Source:
             content = content.coords.to_dataset() if variable in content.coords else content.to_dataset(name=variable)
     if isinstance(content, pd.DataFrame):
         return Source(name, title, table_dataset(_with_index_as_columns(content, title)))
+    # A Result is its tree.
+    content = content.datatree if hasattr(type(content), "datatree") else content
     if isinstance(content, xr.DataTree):
         return Source(name, title, xr.Dataset()).holding(tree_contents(content))
     if not isinstance(content, xr.Dataset):

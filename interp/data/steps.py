@@ -85,7 +85,7 @@ def chosen_rows(source: Source, column: xr.DataArray, step: tree.ChooseRows) -> 
     for item in step.labels:
         if isinstance(item, tree.LabelRange) and not item.step:
             (first, last), numbers = range_ends(item), np.array([number_in(str(x)) for x in labels], float)
-            found = list(np.flatnonzero((first <= numbers) & (numbers <= last)))
+            found = np.flatnonzero((first <= numbers) & (numbers <= last)).tolist()
         else:
             found = [x for x in map(lookup.position, listed_labels([item])) if x is not None]
         if not found:

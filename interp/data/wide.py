@@ -44,13 +44,11 @@ def stacked(source: Source, step: tree.Across, label_columns: Collection[str]) -
     if len({column.dims for column in columns}) > 1:
         fix = f"list those that belong together: `{step.variable} across {step.dimension} [A, B]`"
         raise fault(f"{quoted(names)} in {source.title} do not all have the same dimensions", fix=fix)
-    # Brackets that only some headings have are part of a name: `CESM2 (WACCM)`.
-    are_names = len({ALSO_CALLED in column.attrs for column in columns}) > 1
-    if len(units := {str(x.attrs["units"]) for x in columns if x.attrs.get("units") and not are_names}) > 1:
+    if len(units := {str(x.attrs["units"]) for x in columns if x.attrs.get("units")}) > 1:
         fix = "read them as separate variables"
         raise fault(f"{quoted(names)} in {source.title} are in different units: {quoted(sorted(units))}", fix=fix)
-    attrs = {"units": units.pop()} if units else {}
-    labels = np.array([_label(step, x if are_names else _heading(source, x)) for x in names], object)
+    attrs: dict[str, object] = {"units": units.pop()} if units else {}
+    labels = np.array([_label(step, _heading(source, x)) for x in names], object)
     rest = source.dataset.drop_vars(names)
     if source.is_table:
         rows = source.dataset.sizes[ROW]
@@ -67,8 +65,10 @@ def stacked(source: Source, step: tree.Across, label_columns: Collection[str]) -
 
 
 def _heading(source: Source, name: str) -> str:
-    """Without its units."""
-    return source.dataset.variables[name].attrs.get(ALSO_CALLED, name)
+    """Without its units. Other brackets are part of a name: `CESM2 (WACCM)`."""
+    attrs = source.dataset.variables[name].attrs
+    plain = attrs.get(ALSO_CALLED, name)
+    return plain if name.removeprefix(plain).strip()[1:-1].strip() == attrs.get("units") else name
 
 
 def _label(step: tree.Across, heading: str) -> str:

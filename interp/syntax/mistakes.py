@@ -122,11 +122,28 @@ def _unknown_character(character: str, span: Span) -> Problem:
     return Problem(f"`{character}` has no meaning here", span, fix)
 
 
+def _source_fix(before: str, found: str) -> str:
+    step = re.split(r"\bwith\b|,(?![^(\[]*[)\]])", before)[-1].strip()
+    if step == before:
+        return f"the form is `{FORMS['source']}`"
+    if found == "=":
+        return f"write `{step} from COLUMN` to rename a column, or `{step} == LABEL` to choose rows"
+    if step in ("sheet", "group") and found:
+        return f'quote its name: `{step} "{found}"`'
+    if step.startswith("("):
+        return 'the form is `(model, member) from run split "_"`'
+    if re.search(r"[=\[]|\bfrom \w", step):
+        return "put commas between steps, and quotes around a name or label that holds other characters"
+    return 'the steps are like `model from name`, `project == CMIP6`, `tas across year` and `sheet "Table 2"`'
+
+
 def _fix(first: str, before: str, found: str, accepted: set[str]) -> str:
     if found in (")", "]") and "$END" in accepted:
         return "no bracket is open here"
     if found == "," and "$END" in accepted and first not in FORMS:
         return "put `;` or a new line between statements"
+    if first == "source" and before != first:
+        return _source_fix(before, found)
     if "\n" in before and found in ("=", "~"):
         return "an operator or open bracket on an earlier line continues the statement to here"
     if (before.endswith("[") and accepted == {"NAME"}) or (found in ("[", "]", ",") and "EQUAL" in accepted):

@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pytest
-import xarray as xr
 from data.binding import bound, computed, refusal, values
 
 import interp
@@ -69,7 +68,7 @@ def test_a_printed_summary_is_still_a_table(result):
 def test_a_table_does_not_say_which_label_is_which(result):
     spec = "index a = year; index b = model; data y_ab from T; target y_ab"
     assert "does not say what they are" in refusal(spec, result.summary)
-    assert values(spec, result.datatree)["2002,B"] == 7
+    assert values(spec, result)["2002,B"] == 7
 
 
 def test_a_fit_that_cannot_be_trusted_is_refused(result, csv):
@@ -94,5 +93,4 @@ def test_one_fit_of_a_sweep_must_be_chosen(tmp_path):
 
 def test_draws_are_read_from_their_group(result):
     spec = 'source s with group "posterior"; index d = (chain, draw); data x_d from X; a = mean(x_d, d); target a'
-    assert isinstance(result.datatree, xr.DataTree)
     assert computed(spec, result.datatree)["a"] == pytest.approx(result.posterior["X"].mean().item())

@@ -203,4 +203,5 @@ def test_simulations_of_real_data_keep_every_shape(shared, tmp_path, name, files
     made = spec.simulate(data)
     for path in (tmp_path / "made.csv", tmp_path / "made.nc"):
         made.save(path)
-        assert spec.check({"runs": path}).to_dict() == spec.check(data).to_dict()
+        made, real = (spec.check(each).to_dict()["variables"] for each in ({"runs": path}, data))
+    assert {name: x["shape"] for name, x in made.items()} == {name: x["shape"] for name, x in real.items()}

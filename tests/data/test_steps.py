@@ -93,7 +93,7 @@ def test_a_wide_table_loses_no_cell_in_silence(csv):
     assert "not from year and B" in bound(spec, csv("year,A,B\n2000,1,ask\n")).notes[0]
 
 
-def test_brackets_in_headings_are_units_only_if_all_have_them(csv):
+def test_brackets_in_headings_are_units_or_part_of_a_name(csv):
     spec = BY_YEAR + "tas across model"
     assert values(spec, csv("year,A (K),B (K)\n2000,1,2\n")) == {"A,2000": 1, "B,2000": 2}
     assert values(spec, csv("year,A,A (fine)\n2000,1,2\n")) == {"A,2000": 1, "A (fine),2000": 2}

@@ -74,6 +74,11 @@ def test_units_are_kept(csv, text):
     assert open_sources(csv(text))[0].find("ECS").attrs["units"] == "K"
 
 
+@pytest.mark.parametrize("inside", ["Gregory", "850 hPa", "2m", "mean", "Kuma", "4xCO2"])
+def test_other_brackets_are_no_units(csv, inside):
+    assert "units" not in open_sources(csv(f"model,ECS ({inside})\nA,3\n"))[0].find("ECS").attrs
+
+
 def test_a_name_without_its_brackets_is_only_a_second_choice(csv):
     assert values(MODELS, [csv("model,ECS (old)\nA,9\n"), csv("model,ECS\nA,3\n")]) == {"A": 3}
     assert "could be `ECS (old)` or `ECS (new)`" in refusal(MODELS, csv("model,ECS (old),ECS (new)\nA,9,3\n"))

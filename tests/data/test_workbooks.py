@@ -1,6 +1,8 @@
 """All numbers are synthetic."""
 
 import datetime
+import re
+import zipfile
 
 import openpyxl
 import pytest
@@ -49,6 +51,16 @@ def test_a_style_in_the_last_cell_costs_nothing(workbook):
 def test_a_merged_name_belongs_to_each_row(workbook):
     rows = [["model", "member", "ECS"], ["A", "r1", 3], [None, "r2", 4], ["B", "r1", 2]]
     assert values(RUNS, workbook(lambda x: x.merge_cells("A2:A3"), data=rows)) == {"A,r1": 3, "A,r2": 4, "B,r1": 2}
+
+
+def test_formulas_give_their_saved_values(workbook, tmp_path):
+    """openpyxl saves none, so they are put in as Excel writes them."""
+    saved = {b"B3": b'<c r="B3"><f>B2*2</f><v>7</v></c>', b"B4": b'<c r="B4" t="str"><f>""</f><v></v></c>'}
+    path = workbook(data=[*TABLE, ["C", 0]])
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "computed.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'<c r="(B[34])".*?</c>', lambda cell: saved[cell[1]], old.read(name)))
+    assert values(MODELS, tmp_path / "computed.xlsx") == {"A": 3.5, "B": 7, "C": None}
 
 
 def test_dates_give_years(workbook):

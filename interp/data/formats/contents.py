@@ -13,7 +13,12 @@ ROW = "row of the table"
 MAY_BE_THOUSANDS = "its points may separate thousands"
 ALSO_CALLED = "also called"
 """The attribute that gives a variable a second name: `ECS` for the column `ECS (K)`."""
-_WITH_UNITS = re.compile(r"(.+?)\s*(?:\((.+)\)|\[(.+)\])")
+_WITH_BRACKETS = re.compile(r"(.+?)\s*(?:\((.+)\)|\[(.+)\])")
+_UNITS = re.compile(
+    r"(1(e|0\^|0\*\*)\S+ )?([°º]|%|℃|deg|(K|[Kk]elvin|[Cc]elsius|Wm?|[ZE]?J|[mck]?m|h?Pa|kg|[GMPT][gt]C?|pp[mb]v?|Sv"
+    r"|psu|years?|yr|days?)(?![A-Za-z]))"
+)
+"""How units start. Brackets may also hold a method or a level: `ECS (Gregory)`, `ta (850 hPa)`."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,11 @@ def table_dataset(
     repeated, columns = set(cells.columns[cells.columns.duplicated()]), {}
     for name, column in cells.items():
         attrs: dict[str, object] = {"repeated": name in repeated, MAY_BE_THOUSANDS: name in may_be_thousands}
-        if heading := _WITH_UNITS.fullmatch(str(name)):
-            attrs |= {ALSO_CALLED: heading[1], "units": heading[2] or heading[3]}
         if units and units.get(name):
             attrs["units"] = units[name]
+        if heading := _WITH_BRACKETS.fullmatch(str(name)):
+            inside = (heading[2] or heading[3]).strip()
+            attrs |= {ALSO_CALLED: heading[1]} | ({"units": inside} if _UNITS.match(inside) else {})
         # Without `fastpath`, xarray inspects every cell of text for dates.
         columns[str(name)] = xr.Variable(ROW, column.to_numpy(), attrs, fastpath=True)
     return xr.Dataset(columns, coords={ROW: cells.index.to_numpy()})

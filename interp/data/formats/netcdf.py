@@ -28,7 +28,7 @@ _DEFAULT_FILLS = {"i2": -32767, "u2": 65535, "i4": -2147483647, "u4": 4294967295
 
 def open_netcdf(path: Path, is_classic: bool) -> tuple[Contents, Callable[[], None]]:
     """The contents, and the way to close the file, which xarray opens again whenever values are read."""
-    manager = xr.backends.CachingFileManager(_opened, path.absolute(), is_classic)
+    manager: xr.backends.CachingFileManager = xr.backends.CachingFileManager(_opened, path.absolute(), is_classic)
 
     def read(group: str) -> Contents:
         with contextlib.closing(store := xr.backends.NetCDF4DataStore(manager, group=group or None)):

@@ -119,10 +119,13 @@ def _rectangle(rows: Iterator[Row], header: list[str], layout: Layout) -> tuple[
         if cells != header:
             lines.append(line)
             flat += cells
+    models = next((place for place, name in enumerate(header) if name.casefold() == "model"), 0)
     # A spreadsheet pads its notes with empty cells.
     while lines and width > 1:
         if _is_footnote(flat[-width:]):
             footnotes.append((lines.pop(), flat[-width:]))
+        elif header[models].casefold() == "model" and names_a_statistic(flat[models - width]):
+            statistics.append((lines.pop(), flat[models - width :]))
         elif names_a_statistic(flat[-width]) and flat[0][:1].isdigit() and not names_a_statistic(flat[0]):
             statistics.append((lines.pop(), flat[-width:]))
         else:
