@@ -1,3 +1,5 @@
+import os
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -6,6 +8,14 @@ import pytest
 from interp.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+def pytest_configure(config):
+    """One cache for the run, never the user's. Workers and subprocesses inherit it."""
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="interp-cache-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["INTERP_CACHE"] = folder.name
 
 
 @pytest.fixture(scope="session")

@@ -45,6 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     """The `interp` program. Collecting garbage among the imports, and unloading them, would take a fifth of a fit."""
     gc.set_threshold(1_000_000)
+    if not any(word.partition("=")[0] in ("gather", "--by", "--scheduler") for word in sys.argv[1:]):
+        # If xarray finds Dask, it imports all of it to make one array. `None` is Python's mark of a missing module.
+        sys.modules.setdefault("dask", None)  # type: ignore[arg-type]
     status = main()
     # Every file is closed by now, and `click.echo` flushes.
     sys.stderr.flush()

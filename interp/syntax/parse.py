@@ -12,9 +12,9 @@ from typing import Any
 import lark
 
 from interp.errors import InterpError, Span, fault
-from interp.resources import GRAMMAR
 from interp.syntax import tree
 from interp.syntax.mistakes import explain
+from interp.syntax.parser import parser
 from interp.syntax.split import split_statements
 
 DEEPEST_EXPRESSION = 120
@@ -34,14 +34,9 @@ def parse(file: str, text: str) -> list[Parsed]:
     return statements
 
 
-@functools.cache
-def _parser() -> lark.Lark:
-    return lark.Lark(GRAMMAR.read_text(encoding="utf-8"), parser="lalr", propagate_positions=True)
-
-
 def _parse_statement(span: Span) -> list[Parsed]:
     try:
-        statements = _Builder(span).transform(_parser().parse(span.source[span.start : span.end]))
+        statements = _Builder(span).transform(parser().parse(span.source[span.start : span.end]))
     except lark.UnexpectedInput as error:
         raise InterpError(explain(error, span)) from None
     except lark.exceptions.VisitError as error:
