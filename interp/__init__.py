@@ -17,6 +17,7 @@ from interp.version import __version__
 if TYPE_CHECKING:
     from interp.analysis.comparison import Comparison, open_result
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.cells.cells import Cells
     from interp.datasets.fetch import fetch_dataset, list_datasets
     from interp.gathering.gather import gather
     from interp.render.diagram.diagram import Diagram
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from interp.verification.verification import Verification
 
 __all__ = [
+    "Cells",
     "Comparison",
     "Diagram",
     "Equations",
@@ -71,6 +73,7 @@ _IMPORTED_ON_USE = {
     "report": "render.report.page",
     "Report": "render.report.page",
     "Verification": "verification.verification",
+    "Cells": "cells.cells",
     "Simulation": "simulate.simulation",
     "gather": "gathering.gather",
     "fetch_dataset": "datasets.fetch",

@@ -13,6 +13,7 @@ import xarray as xr
 from interp.compile.known import Known
 from interp.compile.reported import reported
 from interp.errors import fault
+from interp.model.model import Model
 from interp.options import Options
 from interp.progress import Progress, progress_bar, silent
 from interp.results.marginal import is_exact
@@ -59,7 +60,7 @@ class Fit:
 
         if self.options.prior_only or not (self.known.model.evidence or self.known.model.draw_keeps):
             return self.draws
-        known = _without_needless(without_evidence(self.known), self.options.draws)
+        known = _without_needless(_before_evidence(self.known), self.options.draws)
         return infer(known, "auto", self.options.draws, self.rng("prior"), silent, strict=False)
 
     def _later_groups(self) -> dict[str, xr.Dataset]:
@@ -87,7 +88,7 @@ class Fit:
 
 
 def fit(file: SpecFile, known: Known, options: Options, progress: Progress) -> Fit:
-    used = without_evidence(known) if options.prior_only else known
+    used = _before_evidence(known) if options.prior_only else known
     for target in set(known.model.targets) - set(used.model.targets):
         raise fault(f"`{target.name}` is what the data leave over, so a prior-only fit lacks it", target.span)
     exact = [exact_quantity(used, each) for each in reported(used)]
@@ -98,18 +99,21 @@ def fit(file: SpecFile, known: Known, options: Options, progress: Progress) -> F
     return Fit(file, known, options, draws, quantities, progress is not silent)
 
 
-def without_evidence(known: Known) -> Known:
+def without_evidence(model: Model) -> Model:
     """Likelihoods with their residuals, assessments and `keep draws` are gone; data still give the labels."""
-    model = known.model
     variables = {name: variable for name, variable in model.variables.items() if not variable.is_residual}
     targets = tuple(target for target in model.targets if target.value.variable in variables)
-    return known.of(dataclasses.replace(model, variables=variables, evidence=(), targets=targets, draw_keeps=()))
+    return dataclasses.replace(model, variables=variables, evidence=(), targets=targets, draw_keeps=())
+
+
+def _before_evidence(known: Known) -> Known:
+    return known.of(without_evidence(known.model))
 
 
 def _draw(known: Known, options: Options, progress: Progress) -> Draws:
     from interp.infer.engine import infer
 
-    used = _without_needless(without_evidence(known) if options.prior_only else known, options.draws)
+    used = _without_needless(_before_evidence(known) if options.prior_only else known, options.draws)
     return infer(used, options.method, options.draws, np.random.default_rng(options.seed), progress)
 
 

@@ -7,7 +7,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from interp.errors import InterpError, InterpWarning, fault
 from interp.model.build import build_model
@@ -22,13 +22,16 @@ from interp.syntax.files import SpecFile, load_file, load_text, with_settings
 if TYPE_CHECKING:
     from interp.analysis.comparison import Comparison
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.cells.cells import Cells
     from interp.compile.known import Known
     from interp.data.sources import Data, Selection
     from interp.render.diagram.diagram import Diagram
     from interp.render.equations.equations import Equations
     from interp.results.result import Result
+    from interp.results.statistics import Wanted
     from interp.simulate.simulation import Simulation
     from interp.simulate.template import Sizes
+    from interp.workers import Scheduler
 
 
 class Spec:
@@ -80,6 +83,42 @@ class Spec:
             result = fit(self._file, known, options, show).result
         _warn(result)
         return result
+
+    def fit_by(
+        self,
+        by: str | Sequence[str],
+        data: Data = None,
+        *,
+        select: Selection | None = None,
+        draws: int = DRAWS,
+        seed: int = 0,
+        method: Method = "auto",
+        prior_only: bool = False,
+        keep_draws: bool = False,
+        scheduler: Scheduler = None,
+        resume: str | os.PathLike | None = None,
+        progress: bool = True,
+        **wanted: Unpack[Wanted],
+    ) -> Cells:
+        """One independent fit for each label of these dimensions, summarised with the options of `Result.table`.
+
+        Finished chunks are kept in the folder `resume`, and the same call takes them from there.
+        """
+        from interp.cells.run import fit_cells, job_for
+        from interp.data.sources import open_sources
+        from interp.workers import connected
+
+        options, names = (
+            checked_options(select, draws, seed, method, prior_only),
+            [by] if isinstance(by, str) else [*by],
+        )
+        self._check_reportable()
+        sources, folder = open_sources(data, select), Path(resume).expanduser() if resume else None
+        job = job_for(self._file, sources, names, options, wanted, keep_draws)
+        with connected(scheduler) as client, progress_bar(progress) as show:
+            cells = fit_cells(job, sources, names, client, folder, show)
+        _warn(cells)
+        return cells
 
     def sweep(
         self,
@@ -196,10 +235,13 @@ class Spec:
             raise InterpError(*self._model.gaps)
         return self._model
 
-    def _bind_to_fit(self, data: Data, options: Options) -> Known:
+    def _check_reportable(self) -> None:
         model = self._whole_model()
         if not model.targets and not model.latents:
             raise fault("this spec has no unknown and no target, so there is nothing to report", fix="add `target X`")
+
+    def _bind_to_fit(self, data: Data, options: Options) -> Known:
+        self._check_reportable()
         if options.prior_only and data is None and not options.select and self._needs_data:
             return self._bind_to_placeholders()
         return self._bind(data, options.select)
@@ -252,6 +294,6 @@ def specs() -> dict[str, str]:
     return {name: load_file(path).title for name, path in shipped_specs().items()}
 
 
-def _warn(result: Result) -> None:
+def _warn(result: Result | Cells) -> None:
     for message in result.warnings:
         warnings.warn(message, InterpWarning, stacklevel=3)

@@ -25,6 +25,7 @@ from interp.wording import quoted
 
 if TYPE_CHECKING:
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.cells.cells import Cells
     from interp.verification.verification import Verification
 
 POOLED = "pooled"
@@ -138,9 +139,13 @@ class Comparison(Showable):
         }
 
 
-def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity | Verification:
+def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity | Verification | Cells:
     """Read, whole, a file that `save` or `--out` wrote."""
     tree = read_tree(path)
+    if "by" in tree.attrs:
+        from interp.cells.cells import Cells
+
+        return Cells(tree)
     if "verification" in tree.attrs:
         from interp.verification.verification import Verification
 

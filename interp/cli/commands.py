@@ -41,21 +41,44 @@ def check(spec: str, data: DataFiles, settings: Settings, select: dict, as_json:
 
 @interp.command()
 @options.spec_and_data
-@options.out("Write the whole result, as netCDF that ArviZ opens.")
+@options.out("Write the whole result, as netCDF that ArviZ opens, or as Zarr if the name ends in .zarr.")
 @options.sweep
+@options.by
+@click.option("--keep-draws", is_flag=True, help="With --by, write the draws as well as the summaries.")
+@options.scheduler
 @options.prior_only
 @options.sampling
 @options.table
 def fit(
     spec: str, data: DataFiles, settings: Settings, out: str | None, sweep: Settings, output: Output, **how: Any
 ) -> int:
-    """Compute the posterior."""
+    """Compute the posterior.
+
+    With --by and --out, an interrupted run goes on from its finished chunks when it is given again.
+    """
     loaded = api.load(spec, set=settings)
     options.check_result_out(out, [spec], data)
+    if by := how.pop("by"):
+        if sweep:
+            raise fault("--by and --sweep cannot be combined", fix="run each value with --set")
+        return _fit_by(loaded, by, data, out, output, how)
+    if how.pop("keep_draws") | bool(how.pop("scheduler")):
+        raise fault("--keep-draws and --scheduler go with --by", fix="one fit keeps its draws, and needs no cluster")
     found = loaded.sweep(sweep, data, **how) if sweep else loaded.fit(data, **how)
     if out is not None:
         found.save(out)
     return output.show(found)
+
+
+def _fit_by(spec: api.Spec, by: Settings, data: DataFiles, out: str | None, output: Output, how: dict) -> int:
+    from interp.cells.run import forget_chunks
+
+    folder = out and f"{out.rstrip('/')}.partial"
+    cells = spec.fit_by(by, data, resume=folder, **how, **output.wanted)
+    if out is not None:
+        cells.save(out)
+        forget_chunks(folder)
+    return output.show(cells)
 
 
 @interp.command()

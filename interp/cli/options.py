@@ -84,6 +84,7 @@ sweep = click.option(
 )
 prior_only = click.option("--prior-only", is_flag=True, help="Use no likelihood or assessment.")
 by = click.option("--by", multiple=True, metavar="DIM,...", help="Separately for each label of these dimensions.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster.")
 
 
 def files(name: str, what: str) -> Callable[..., Any]:
@@ -156,7 +157,7 @@ def out(what: str) -> Callable[..., Any]:
 
 
 def check_out(path: str, specs: Iterable[str], data: DataFiles) -> None:
-    target = check_writable(path)
+    target = check_writable(path, path.lower().rstrip("/").endswith(".zarr"))
     inputs = [Path(each if isinstance(each, str) else each[1]).expanduser() for each in (*specs, *(data or ()))]
     if target.suffix == ".interp" or (target.exists() and any(x.exists() and x.samefile(target) for x in inputs)):
         raise fault(f"writing {path} would overwrite a spec or the data", fix="choose another name")

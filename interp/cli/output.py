@@ -11,7 +11,7 @@ import click
 from interp.render.text import account_text, printable
 
 if TYPE_CHECKING:
-    from interp import Comparison, Result, Sensitivity, Table, Verification
+    from interp import Cells, Comparison, Result, Sensitivity, Table, Verification
 
 UNTRUSTWORTHY = 3
 
@@ -21,14 +21,15 @@ class Output:
     form: str
     wanted: dict[str, Any]
 
-    def show(self, found: Result | Comparison | Verification) -> int:
+    def show(self, found: Result | Comparison | Verification | Cells) -> int:
         """Returns the exit status."""
         note(account_text(found.account) + "\n")
         if self.form == "json":
             print_json(found.to_dict(**self.wanted))
         else:
             remarks = getattr(found, "remarks", [])
-            self._print(found.table(**self.wanted), {"notes": remarks} if remarks else {})
+            table = getattr(found, "overview", found.table) if self.form == "text" else found.table
+            self._print(table(**self.wanted), {"notes": remarks} if remarks else {})
         return _status(found)
 
     def show_sensitivity(self, found: Sensitivity) -> int:
@@ -59,7 +60,7 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def _status(found: Result | Comparison | Verification) -> int:
+def _status(found: Result | Comparison | Verification | Cells) -> int:
     if found.warnings:
         note("\n" + "\n".join(f"warning: {line}" for line in found.warnings))
     return 0 if found.ok else UNTRUSTWORTHY

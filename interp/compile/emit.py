@@ -326,16 +326,32 @@ class Emitter:
             with self._in_blocks_of(None):
                 return self._reduction_in_blocks(expr)
         letters = expr.free | set(expr.over)
-        is_outer = len(expr.free) > 1 and not any(letters <= x.free for x in expr.walk() if isinstance(x, ex.Leaf))
-        is_ragged = any(map(self._indices.parent, expr.mentions))
-        if self._block or is_ragged or not is_outer or not self.model.is_known(expr):
+        leaves = [x for x in expr.walk() if isinstance(x, ex.Leaf)]
+        is_outer = len(expr.free) > 1 and not any(letters <= x.free for x in leaves)
+        if self._block or not is_outer or not self.model.is_known(expr):
             return self._reduction(expr)
-        letter = self._indices.ordered(expr.free)[0]
+        # The pair's indices are those that the fewest operands have.
+        letter = min(
+            self._indices.axes(self._indices.ordered(expr.free)), key=lambda a: sum(a in x.free for x in leaves)
+        )
+        if not self._can_be_cut(expr, letter):
+            return self._reduction(expr)
         with self._in_blocks_of(letter):
             code = self._reduction(expr)
-        sizes = self.shape((letter, *self._indices.ordered(letters - {letter})))
+        others = self._indices.axes(self._indices.ordered(expr.mentions | letters))
+        sizes = self.shape((letter, *(each for each in others if each != letter)))
         function = f"lambda {self.identifier(slice, 'block')}: {code.text}"
         return Code(f"in_blocks({function}, {sizes}, axis={code.axes.index(letter)})", code.axes)
+
+    def _can_be_cut(self, expr: ex.Reduce, letter: str) -> bool:
+        """Not where runs are matched with their models, since that goes by positions on the whole axis."""
+        if not (parent := self._indices.parent(letter)):
+            return letter not in map(self._indices.parent, expr.mentions)
+        return not any(
+            {parent, letter} & {*getattr(part, "over", ())}
+            or (isinstance(part, ex.Leaf) and (part.through or (parent in part.free and letter not in part.free)))
+            for part in expr.walk()
+        )
 
     def _reduction(self, expr: ex.Reduce) -> Code:
         value, where, weights, *further = expr.operands

@@ -8,7 +8,7 @@ import math
 
 from interp.data.labels import Label, likeness, read_labels
 from interp.data.prepare import prepared
-from interp.data.sources import Source, closing
+from interp.data.sources import Selection, Source, closing
 from interp.errors import fault, suggest
 from interp.model.model import Model
 
@@ -51,12 +51,12 @@ def selections_by(model: Model, sources: list[Source], written: list[str]) -> li
     return [dict(zip(labels, each, strict=True)) for each in itertools.product(*labels.values())]
 
 
-def with_selection(sources: list[Source], labels: dict[str, Label]) -> list[Source]:
+def with_selection(sources: list[Source], labels: Selection) -> list[Source]:
     """These labels take the place of any that `--select` gave for their dimensions."""
     taken = set(map(str.casefold, labels))
     return [
         dataclasses.replace(
-            x, to_select={k: v for k, v in (x.to_select or {}).items() if k.casefold() not in taken} | labels
+            x, to_select={k: v for k, v in (x.to_select or {}).items() if k.casefold() not in taken} | dict(labels)
         )
         for x in sources
     ]

@@ -123,7 +123,7 @@ def _reparameterised(compiled: Compiled, draws: int) -> Compiled | None:
     posterior = compiled.posterior
     if not (names := _hierarchical(posterior.model, posterior.plan)):
         return None
-    other = Posterior(posterior.executable, posterior.plan, names - posterior.uncentred)
+    other = Posterior(posterior.executable, posterior.plan, names - posterior.uncentred, posterior.padded)
     return compiled.once("reparameterised", lambda: Compiled(other, draws)).for_posterior(other, compiled.inputs)
 
 

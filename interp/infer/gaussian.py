@@ -43,17 +43,24 @@ class Groups:
     """The sum of squares about the mean; for series, a matrix of sums of products."""
 
 
-def group_observations(known: Known, evidence: Evidence, left_out: np.ndarray | None = None) -> Groups | None:
-    """None for evidence that has one row for each of its entries. Leaving entries out may empty a group."""
+def group_observations(
+    known: Known, evidence: Evidence, left_out: np.ndarray | None = None, padded: bool = False
+) -> Groups | None:
+    """None for evidence that has one row for each of its entries. Leaving entries out may empty a group.
+
+    If `padded`, absent entries have groups too, so that the shapes do not depend on which are absent.
+    """
     if evidence.is_assessment:
         return None
     if evidence.law.over:
         return _group_series(known, evidence, left_out)
     values = known.array(evidence.value, known.model.axes(evidence)).ravel()
-    present = np.flatnonzero(~np.isnan(values))
+    present = np.flatnonzero(~np.isnan(values) | padded)
+    is_used = ~np.isnan(values) if left_out is None else ~np.isnan(values) & ~left_out.ravel()
+    values = np.nan_to_num(values)
     cell = known.bound.cells(known.model.axes(evidence), known.axes_of(evidence.law))
     _, first, group = np.unique(cell[present], return_index=True, return_inverse=True)
-    used = np.ones(len(present)) if left_out is None else 1.0 - left_out.ravel()[present]
+    used = 1.0 * is_used[present]
     count = np.bincount(group, used)
     mean = np.bincount(group, used * values[present]) / np.maximum(count, 1)
     return Groups(present[first], count, mean, np.bincount(group, used * (values[present] - mean[group]) ** 2))

@@ -24,7 +24,6 @@ MOST_COMPONENTS = 6
 FINAL_ATTEMPTS = 4
 MOST_PATCHES = 3
 LEAST_EFFICIENCY = 0.01
-MOST_REFITS, LEAST_EFFICIENCY_AGAIN = 5, 0.3
 LARGEST_DISAGREEMENT = 4.5
 """In standard errors."""
 _DIFFERED = "two independent runs differed"
@@ -95,21 +94,26 @@ def sample_by_importance(compiled: Compiled, rng: np.random.Generator, draws: in
         return Sample("importance", np.concatenate([run.starts() for run in runs])[None], None, diagnostics, doubt)
     points = np.stack([each.resampled(rng, draws // 2) for each in (first, second)])
     weighted = first.points[:4000], first.weights[:4000]
-    return Sample(
-        "importance", points, 1 / (1 / ess + 1 / draws), diagnostics, weighted=weighted, proposal=runs[0].proposal
-    )
+    start = None if any(run.has_several_modes for run in runs) else runs[0].proposal
+    return Sample("importance", points, 1 / (1 / ess + 1 / draws), diagnostics, weighted=weighted, proposal=start)
 
 
 def sample_again(compiled: Compiled, start: Proposal, rng: np.random.Generator, number: int) -> Weighted | None:
-    """One run from a proposal that suited similar data. None unless a few refits make it suit these too."""
-    run = _Run(compiled, rng, silent)
+    """One run from a proposal that suited similar data. None unless it gives half of `number` as effective draws."""
+    run, efficiency = _Run(compiled, rng, silent), 0.0
     run.proposal = start
     with np.errstate(all="ignore"), contextlib.suppress(NumericalFailure):
-        for _ in range(MOST_REFITS):
-            batch = run.weighted(max(number, 1000), "sampling")
-            if batch.efficiency >= LEAST_EFFICIENCY_AGAIN and batch.pareto_k <= LARGEST_PARETO_K:
-                return batch
-            run.learn(batch, split=False)
+        for _ in range(MOST_ROUNDS):
+            pilot = run.weighted(max(512, 100 * compiled.dimension), "adapting")
+            before, efficiency = efficiency, pilot.efficiency
+            if efficiency > 0.6 or 0.1 < efficiency < 1.15 * before:
+                break
+            run.learn(pilot, split=False)
+        for _ in range(2 if efficiency > 0.1 else 0):
+            final = run.weighted(max(number, 1000, int(0.6 * number / efficiency)), "sampling")
+            if final.ess >= number / 2 and final.pareto_k <= LARGEST_PARETO_K:
+                return final
+            run.learn(final, split=False)
     return None
 
 
@@ -148,7 +152,7 @@ def _doubt(diagnostics: dict[str, float], wanted: float) -> str:
 class _Run:
     def __init__(self, compiled: Compiled, rng: np.random.Generator, progress: Progress) -> None:
         self._compiled, self._rng, self._progress = compiled, rng, progress
-        self.cancelled = False
+        self.cancelled = self.has_several_modes = False
 
     def sample(self, wanted: float) -> Weighted:
         """The weights returned are untempered, and from a fresh batch of a frozen proposal."""
@@ -183,6 +187,7 @@ class _Run:
         self._progress("finding the modes", None)
         modes = find_modes(self._log_posterior, starts, np.maximum((high - low) / 2, 1e-300))
         masses = np.exp([mode.log_mass - modes[0].log_mass for mode in modes])
+        self.has_several_modes = masses[1:].sum() > 1e-3
         return Proposal([Component.normal(mode.point, 1.1 * mode.factor) for mode in modes], masses / masses.sum())
 
     def _adapt(self) -> float:

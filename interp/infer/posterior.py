@@ -32,13 +32,18 @@ class Inputs:
 
 
 class Posterior:
-    """The latents in `uncentred` are sampled in units of their own location and scale."""
+    """The latents in `uncentred` are sampled in units of their own location and scale.
 
-    def __init__(self, executable: Executable, plan: Plan, uncentred: frozenset[str] = frozenset()) -> None:
-        self.executable, self.plan, self.uncentred = executable, plan, uncentred
+    If `padded`, its shapes are the same whichever observations are absent.
+    """
+
+    def __init__(
+        self, executable: Executable, plan: Plan, uncentred: frozenset[str] = frozenset(), padded: bool = False
+    ) -> None:
+        self.executable, self.plan, self.uncentred, self.padded = executable, plan, uncentred, padded
         self.model, bound = executable.model, executable.bound
         self._shapes = {each: bound.shape(self.model.axes(each)) for each in self.model.evidence}
-        groups = [group_observations(executable.known, each) for each in plan.couples]
+        groups = [group_observations(executable.known, each, None, padded) for each in plan.couples]
         rows = {
             each: group.first.ravel() if group else np.arange(math.prod(self._shapes[each]))
             for each, group in zip(plan.couples, groups, strict=True)
@@ -60,7 +65,7 @@ class Posterior:
             read = dict(zip(self.model.variables[evidence.value.variable].letters, evidence.value.at, strict=True))
             name = self.executable.arguments[evidence.value.variable]
             arrays[name] = np.where(marked.transpose([axes.index(read[x]) for x in own]), np.nan, arrays[name])
-        groups = [group_observations(known, each, left_out.get(each)) for each in self.plan.couples]
+        groups = [group_observations(known, each, left_out.get(each), self.padded) for each in self.plan.couples]
         return Inputs(arrays, groups, self.inputs.blocks)
 
     def log_density(self, inputs: Inputs, point: Array) -> Array:

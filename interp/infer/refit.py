@@ -1,8 +1,10 @@
-"""One spec fitted to many data sets: compiled once for each shape, each fit starting from the first's proposal."""
+"""One spec fitted to many data sets: compiled once for each shape, and started from one adapted proposal."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import threading
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import jax
 import numpy as np
@@ -14,52 +16,81 @@ from interp.infer.executable import Executable
 from interp.infer.importance import sample_again
 from interp.infer.posterior import Posterior
 from interp.infer.proposal import Proposal
+from interp.infer.sample import Sample
 from interp.progress import silent
 from interp.results.marginal import Marginal
 
 
+@dataclass(frozen=True)
+class Start:
+    coordinates: Hashable
+    proposal: Proposal
+
+
+@dataclass(frozen=True)
+class Refit:
+    values: dict[str, np.ndarray]
+    """(draw, ...) for each variable that was asked for."""
+    weights: np.ndarray | None
+    ess: float
+    method: str
+    doubt: str = ""
+    start: Start | None = None
+    """For fits to similar data."""
+
+    def marginal(self, values: np.ndarray) -> Marginal:
+        if self.weights is None:
+            return Marginal(values)
+        return Marginal(values, np.broadcast_to(self.weights, values.T.shape).T, of_draws=True)
+
+
 class Refitter:
-    def __init__(self, name: str, method: str, draws: int) -> None:
-        self._name, self._method, self._draws = name, method, draws
-        self._first: tuple[Posterior, str] | None = None
+    """A fit depends on its data, its random numbers and its start, and on no other fit. Threads may share this."""
+
+    def __init__(self, names: Sequence[str], method: str, draws: int) -> None:
+        self._names, self._method, self._draws = list(names), method, draws
+        self._plans: dict[Hashable, tuple[Posterior, str]] = {}
         self._compiled: dict[Hashable, Compiled] = {}
-        self._proposals: dict[Hashable, Proposal] = {}
+        self._lock = threading.Lock()
 
-    @property
-    def compilations(self) -> int:
-        return len(self._compiled)
-
-    def __call__(self, known: Known, rng: np.random.Generator) -> tuple[Marginal, str]:
-        """Draws of the one variable, and why they cannot be trusted if they cannot."""
+    def __call__(self, known: Known, rng: np.random.Generator, start: Start | None) -> Refit:
         if known.model.uses_draws:
             found = infer(known, self._method, self._draws, rng, silent)
-            return Marginal(np.concatenate(found.values[self._name])), found.sample.doubt
+            return _equal_draws({name: np.concatenate(found.values[name]) for name in self._names}, found.sample)
         with jax.enable_x64(True):
-            compiled, points, weights, doubt = self._sampled(self._compiled_for(known), rng)
-            values = marked(known, self._name, compiled.complete(points, rng, [self._name], silent)[self._name], True)
-        if weights is None:
-            return Marginal(values), doubt
-        return Marginal(values, np.broadcast_to(weights, values.T.shape).T, of_draws=True), doubt
+            compiled, by_importance = self._compiled_for(known)
+            own = compiled.posterior.plan.sampled, compiled.posterior.uncentred, compiled.dimension
+            if (
+                start
+                and start.coordinates == own
+                and (again := sample_again(compiled, start.proposal, rng, self._draws))
+            ):
+                used = again.weights > 0
+                return Refit(
+                    self._completed(compiled, again.points[used], rng), again.weights[used], again.ess, "importance"
+                )
+            final, sample, _ = sample_points(compiled, by_importance, self._draws, rng, silent)
+            adapted = Start(own, sample.proposal) if final is compiled and sample.proposal else None
+            return _equal_draws(self._completed(final, sample.flat, rng), sample, adapted)
 
-    def _compiled_for(self, known: Known) -> Compiled:
-        self._first = self._first or planned(known, self._method)
-        first = self._first[0]
-        posterior = Posterior(Executable(known), first.plan, first.uncentred)
+    def _completed(self, compiled: Compiled, points: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        known, drawn = compiled.posterior.executable.known, compiled.complete(points, rng, self._names, silent)
+        return {name: marked(known, name, values, strict=True) for name, values in drawn.items()}
+
+    def _compiled_for(self, known: Known) -> tuple[Compiled, bool]:
+        """With whether importance sampling is worth trying."""
+        sizes = tuple(len(known.bound.axes[letter]) for letter in sorted(known.model.letters_in_use))
+        with self._lock:
+            if sizes not in self._plans:
+                self._plans[sizes] = planned(known, self._method)
+        first, fallback = self._plans[sizes]
+        posterior = Posterior(Executable(known), first.plan, first.uncentred, padded=True)
         leaves, structure = jax.tree.flatten(posterior.inputs)
-        key = structure, *map(np.shape, leaves), *(len(known.bound.axes[x]) for x in sorted(known.model.letters_in_use))
-        if key not in self._compiled:
-            self._compiled[key] = Compiled(posterior, 100 * self._draws, [self._name])
-        return self._compiled[key].for_posterior(posterior)
+        with self._lock:
+            if (key := (sizes, structure, *map(np.shape, leaves))) not in self._compiled:
+                self._compiled[key] = Compiled(posterior, 100 * self._draws, self._names)
+            return self._compiled[key].for_posterior(posterior), self._method != "nuts" and not fallback
 
-    def _sampled(
-        self, compiled: Compiled, rng: np.random.Generator
-    ) -> tuple[Compiled, np.ndarray, np.ndarray | None, str]:
-        assert self._first
-        by_importance = self._method != "nuts" and not self._first[1]
-        proposal = self._proposals.get(compiled.dimension)
-        if proposal and (weighted := sample_again(compiled, proposal, rng, self._draws)):
-            return compiled, weighted.points[weighted.weights > 0], weighted.weights[weighted.weights > 0], ""
-        used, sample, _ = sample_points(compiled, by_importance, self._draws, rng, silent)
-        if used is compiled and sample.proposal:
-            self._proposals.setdefault(compiled.dimension, sample.proposal)
-        return used, sample.flat, None, sample.doubt
+
+def _equal_draws(values: dict[str, np.ndarray], sample: Sample, start: Start | None = None) -> Refit:
+    return Refit(values, None, sample.ess or sample.diagnostics["least_ess"], sample.method, sample.doubt, start)

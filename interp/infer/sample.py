@@ -26,7 +26,7 @@ class Sample:
     weighted: tuple[np.ndarray, np.ndarray] | None = None
     """Some points as they were proposed, with their importance weights."""
     proposal: Proposal | None = None
-    """The adapted proposal, from which a fit to similar data can start."""
+    """The adapted proposal, from which a fit to similar data can start. None if there are several modes."""
 
     @property
     def flat(self) -> np.ndarray:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import xarray as xr
 
@@ -21,14 +23,22 @@ def stored_name(name: str) -> str:
     return safe_name(name) + "_" * (name in OWN_DIMENSIONS)
 
 
+def is_zarr(path: str | os.PathLike) -> bool:
+    return Path(path).suffix.lower() == ".zarr"
+
+
 def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
-    with replacing(check_result_path(path)) as temporary:
-        tree.to_netcdf(temporary, engine="netcdf4")
+    with replacing(check_result_path(path), is_zarr(path)) as temporary:
+        if is_zarr(path):
+            # Version 2 is the one that fixes how text is stored, and that every reader has.
+            tree.to_zarr(temporary, zarr_format=2)
+        else:
+            tree.to_netcdf(temporary, engine="netcdf4")
 
 
 def read_tree(path: str | os.PathLike) -> xr.DataTree:
     try:
-        with xr.open_datatree(_content(path), engine="netcdf4") as tree:
+        with _opened(path, xr.open_datatree) as tree:
             version = tree.attrs.get("interp_format_version")
             if version is None:
                 raise fault(f"{path} is not a result of interp")
@@ -40,7 +50,7 @@ def read_tree(path: str | os.PathLike) -> xr.DataTree:
 
 
 def check_result_path(path: str | os.PathLike) -> Path:
-    target = check_writable(path)
+    target = check_writable(path, is_zarr(path))
     if Path(path).suffix.lower() in _TEXT_SUFFIXES:
         fix = "end its name with `.nc`; for a table, use `--format csv > FILE`"
         raise fault(f"a result is a netCDF file, so it cannot be called {path}", fix=fix)
@@ -52,12 +62,14 @@ def check_result_path(path: str | os.PathLike) -> Path:
 def _may_replace(path: Path) -> bool:
     """A result, or a `.nc` file that cannot be read."""
     try:
-        with xr.open_dataset(_content(path), engine="netcdf4", decode_cf=False) as existing:
+        with _opened(path, xr.open_dataset, decode_cf=False) as existing:
             return "interp_format_version" in existing.attrs
-    except OSError:
+    except (OSError, ValueError):
         return path.suffix == ".nc"
 
 
-def _content(path: str | os.PathLike) -> bytes:
+def _opened(path: str | os.PathLike, opener: Callable[..., Any], **options: Any) -> Any:
     """Given a name, the netCDF library may take it for a server, or crash if the host program has that file open."""
-    return Path(path).expanduser().read_bytes()
+    if (place := Path(path).expanduser()).is_dir():
+        return opener(place, engine="zarr", chunks=None, **options)
+    return opener(place.read_bytes(), engine="netcdf4", **options)

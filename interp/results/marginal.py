@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from interp.compile.layout import padded_groups
 from interp.model.expressions import Reduce
 from interp.model.functions import ENSEMBLE
 from interp.model.model import Model
+from interp.results.ordered import Ordered
 
 INTERVALS_TRIED = 201
 
@@ -53,8 +54,12 @@ class Marginal:
             return np.quantile(
                 self.values, levels, axis=0, method="nearest" if np.isinf(self.values).any() else "linear"
             )
-        values, weights = (x.reshape(len(x), -1) for x in (self.values, self.weights))
-        return _weighted_quantiles(values, weights, levels, self.of_draws).reshape(-1, *self.values.shape[1:])
+        found = self._ordered.of_draws(levels) if self.of_draws else self._ordered.of_ensemble(levels)
+        return found.reshape(-1, *self.values.shape[1:])
+
+    @cached_property
+    def _ordered(self) -> Ordered:
+        return Ordered(*(np.reshape(x, (len(self.values), -1)) for x in (self.values, self.weights)))
 
     def shortest_interval(self, probability: float) -> np.ndarray:
         starts = np.linspace(0, 1 - probability, INTERVALS_TRIED)
@@ -82,35 +87,6 @@ class Marginal:
         if self.weights is None:
             return values.mean(axis=0)
         return np.sum(np.where(self.weights > 0, values, 0) * self.shares(), axis=0)
-
-
-def _weighted_quantiles(values: np.ndarray, weights: np.ndarray, levels: Any, of_draws: bool) -> np.ndarray:
-    """Of (value, entry). Infinite values hold the last of the probability, and nothing is interpolated towards them."""
-    values = np.where(weights > 0, values, np.nan)
-    order = np.argsort(values, axis=0)
-    values, weights = np.take_along_axis(values, order, 0), np.take_along_axis(np.fmax(weights, 0), order, 0)
-    upto = np.cumsum(weights, axis=0)
-    with np.errstate(all="ignore"):
-        upto, weights = upto / upto[-1], weights / upto[-1]
-        if of_draws:
-            # Interpolation would smear a value that many draws share.
-            places = np.transpose([np.searchsorted(each, np.subtract(levels, 1e-12)) for each in upto.T])
-            return np.take_along_axis(values, np.minimum(places, np.sum(weights > 0, axis=0) - 1), 0)
-        is_new = np.diff(values, axis=0, prepend=np.nan, append=np.nan) != 0
-        below = np.maximum.accumulate(np.where(is_new[:-1], upto - weights, 0), axis=0)
-        above = np.minimum.accumulate(np.where(is_new[1:], upto, 1)[::-1], axis=0)[::-1]
-        is_finite, levels = values < np.inf, np.asarray(levels)[:, None]
-        middles = np.where(is_finite, (below + above) / 2, np.inf)
-        passed, last = (
-            np.array([np.sum(middles <= x, axis=0) for x in levels]),
-            np.maximum(is_finite.sum(axis=0) - 1, 0),
-        )
-        (low, start), (high, stop) = (
-            [np.take_along_axis(x, np.clip(end, 0, last), 0) for x in (values, middles)] for end in (passed - 1, passed)
-        )
-        found = np.where(stop > start, low + (high - low) * (levels - start) / (stop - start), low)
-    is_censored = (levels > np.sum(weights, axis=0, where=is_finite) + 1e-12) & np.isposinf(values).any(axis=0)
-    return np.where(is_censored, np.inf, found)
 
 
 def mixture(parts: Sequence[Marginal]) -> Marginal:

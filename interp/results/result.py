@@ -112,9 +112,7 @@ class Result(Showable):
         return Result, (self.datatree,)
 
     def _entries(self, name: str, summary: xr.DataArray) -> Entries:
-        labels = [summary[dim].values for dim in summary.dims[1:]]
-        texts = [[str(x) for x in (as_labels(each) if each.dtype.kind == "f" else each)] for each in labels]
-        keys = np.array(row_keys(json.loads(summary.attrs["key"]), texts), object)
+        keys = np.array(entry_keys(summary, 1), object)
         # Cells that `keep` dropped from a grid are gaps in it.
         kept = summary.notnull().any("statistic").values.ravel()
         if "exact" in self._tree and name in self._tree["exact"].data_vars:
@@ -126,6 +124,13 @@ class Result(Showable):
         heavy = set(self.diagnostics["heavy_tails"])
         is_target, is_time = bool(summary.attrs["is_target"]), "is_time_reached" in summary.attrs
         return Entries(name, list(keys[kept]), marginal, ess, is_target, about, heavy, self.ok, is_time)
+
+
+def entry_keys(summary: xr.DataArray, leading: int) -> list[str]:
+    """The name of each entry of a quantity, whose own dimensions come after so many others."""
+    labels = [summary[dim].values for dim in summary.dims[leading:]]
+    texts = [[str(x) for x in (as_labels(each) if each.dtype.kind == "f" else each)] for each in labels]
+    return row_keys(json.loads(summary.attrs["key"]), texts)
 
 
 def plain(content: dict[str, Any]) -> dict[str, Any]:

@@ -45,18 +45,18 @@ def build_tree(
     file: SpecFile, known: Known, draws: Draws | None, quantities: list[Quantity], call: Mapping[str, Any]
 ) -> xr.DataTree:
     """`call` holds the options of the fit. `known` has its evidence, even if the draws are of the prior."""
-    label = _labeller(known)
+    label = labeller(known)
     groups = {"prior" if call["prior_only"] else "posterior": _drawn(known, draws, quantities, label) if draws else {}}
     groups |= _given(known, label) | _summaries(known, quantities, label)
     sampler = draws.sample.statistics if draws else {}
     groups["sample_stats"] = {name: xr.DataArray(x, dims=DRAW_DIMENSIONS) for name, x in sampler.items()}
-    attrs = _findings(known, draws, quantities, call["prior_only"]) | _provenance(file, known, call)
+    attrs = _findings(known, draws, quantities, call["prior_only"]) | provenance(file, known, call)
     return xr.DataTree.from_dict({"/": xr.Dataset(attrs=attrs), **_datasets(groups)})
 
 
 def drawn_groups(known: Known, sources: dict[str, Draws], replicates: Groups) -> dict[str, xr.Dataset]:
     """`replicates` holds, for each group, the draws of each likelihood's data."""
-    label, likelihoods = _labeller(known), {each.name: each for each in known.model.evidence}
+    label, likelihoods = labeller(known), {each.name: each for each in known.model.evidence}
     groups = {group: _drawn(known, draws, [], label) for group, draws in sources.items()}
     for group, drawn in replicates.items():
         groups[group] = {
@@ -67,7 +67,7 @@ def drawn_groups(known: Known, sources: dict[str, Draws], replicates: Groups) ->
 
 def model_values_group(known: Known) -> dict[str, xr.Dataset]:
     """What each model gives for a real-world variable, where an `analog` or an `Ensemble` says so from data alone."""
-    model, label, arrays = known.model, _labeller(known), {}
+    model, label, arrays = known.model, labeller(known), {}
     stated: dict[str, tuple[Expr, ...]] = {
         x.of.variable: (x.value, TRUE) for x in model.analogs if x.of == model.variables[x.of.variable].whole
     }
@@ -84,8 +84,10 @@ def model_values_group(known: Known) -> dict[str, xr.Dataset]:
     return _datasets({"model_values": arrays})
 
 
-def _labeller(known: Known) -> Labeller:
-    return Labeller(known.bound, {*OWN_DIMENSIONS, *known.model.variables, *(x.name for x in known.model.targets)})
+def labeller(known: Known, taken: tuple[str, ...] = ()) -> Labeller:
+    return Labeller(
+        known.bound, {*OWN_DIMENSIONS, *taken, *known.model.variables, *(x.name for x in known.model.targets)}
+    )
 
 
 def _labelled(known: Known, node: Node, values: np.ndarray, label: Labeller, leading: tuple = ()) -> xr.DataArray:
@@ -121,15 +123,19 @@ def _summaries(known: Known, quantities: list[Quantity], label: Labeller) -> Gro
     for place, each in enumerate(quantities):
         figures = figures_of(each.marginal, statistics()) | {"ess": each.ess}
         array = label(np.stack(list(figures.values())), each.of.axes, ("statistic",))
-        about = {"key": json.dumps(_unfolded_key(known, each.of)), "is_target": int(each.of.is_target)}
-        about |= {"target": place} if each.of.is_target else {}
-        about |= {"is_time_reached": 1} if each.of.variable in times_reached(known.model) else {}
-        array = array.assign_coords(statistic=list(figures)).assign_attrs(_described(each.of.description) | about)
+        array = array.assign_coords(statistic=list(figures)).assign_attrs(summary_attributes(known, each.of, place))
         groups["summary"][each.of.name] = array
         if each.is_exact:
             both = np.stack([each.marginal.values, each.marginal.shares()])
             groups["exact"][each.of.name] = label(both, each.of.axes, ("value or weight", f"pick {place}"))
     return groups
+
+
+def summary_attributes(known: Known, reported: Reported, place: int) -> dict[str, Any]:
+    about = {"key": json.dumps(_unfolded_key(known, reported)), "is_target": int(reported.is_target)}
+    about |= {"target": place} if reported.is_target else {}
+    about |= {"is_time_reached": 1} if reported.variable in times_reached(known.model) else {}
+    return _described(reported.description) | about
 
 
 def _datasets(groups: Groups) -> dict[str, xr.Dataset]:
@@ -200,7 +206,7 @@ def _data_units(known: Known) -> dict[str, list[str]]:
     return found
 
 
-def _provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[str, Any]:
+def provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "interp_format_version": FORMAT_VERSION,
         "created_at": datetime.now(UTC).isoformat(timespec="seconds"),

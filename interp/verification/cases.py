@@ -14,6 +14,7 @@ from interp.compile.reported import reported
 from interp.data.bind import bind
 from interp.data.bound import Bound
 from interp.data.labels import likeness
+from interp.data.realign import moved, positions_on
 from interp.data.sources import Source
 from interp.errors import InterpError, Rejection, fault
 from interp.model.model import Model
@@ -25,7 +26,7 @@ from interp.verification.pseudo import reads_pseudo, with_pseudo
 from interp.verification.roles import Roles
 from interp.verification.scores import BASELINE, FAILED, FORECAST, LEVELS, REJECTED, UNTRUSTED, crps
 from interp.verification.sorting import Sorting
-from interp.verification.truths import Truths, cells_dropped, moved, positions_on, truths_of
+from interp.verification.truths import Truths, cells_dropped, truths_of
 from interp.wording import listing
 
 MOST_ENTRIES = 200

@@ -22,7 +22,7 @@ from interp.verification.roles import Roles
 from interp.verification.truths import codes_dropped
 
 if TYPE_CHECKING:
-    from interp.infer.refit import Refitter
+    from interp.infer.refit import Refitter, Start
 
 
 class Method:
@@ -58,7 +58,7 @@ class Method:
     def refit(self) -> Refitter:
         from interp.infer.refit import Refitter
 
-        return Refitter(self.name, self._options.method, self._options.draws)
+        return Refitter([self.name], self._options.method, self._options.draws)
 
 
 class Forecaster:
@@ -75,6 +75,8 @@ class Forecaster:
                     compute_checked(known, [name])
                     ready[name] = known[name]
         self._ensemble = dataclasses.replace(ensemble, arrays=ready)
+        self._start: Start | None = None
+        self._has_begun = False
         self._last: tuple[object, Bound, dict[str, np.ndarray]] = None, ensemble, {}
 
     def __call__(
@@ -102,7 +104,10 @@ class Forecaster:
         ready |= {name: known[name] for name in method.uninformed - ready.keys()}
         if exact := not model.evidence and exact_marginal(known, method.name):
             return exact, ""
-        return method.refit(known, rng)
+        found = method.refit(known, rng, self._start)
+        if not self._has_begun:
+            self._start, self._has_begun = found.start, True
+        return found.marginal(found.values[method.name]), found.doubt
 
     def _without(self, dropped: dict, gone: Collection[int]) -> Bound:
         model, roles, bound = self._method.model, self._method.roles, self._ensemble

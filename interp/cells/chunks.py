@@ -1,0 +1,153 @@
+"""The cells in chunks, each read and bound as a whole."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from interp.data.bind import bind
+from interp.data.bound import Axis, Bound, Membership
+from interp.data.by import with_selection
+from interp.data.labels import Label
+from interp.data.prepare import prepared
+from interp.data.sources import Source, closing, locate
+from interp.errors import fault
+from interp.model.expressions import Expr, Ref
+from interp.model.indices import Index, Indices
+from interp.model.model import Model, Variable
+from interp.units.reconcile import reconciled
+
+MOST_CELLS = 128
+MOST_VALUES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """All that a worker needs of the data."""
+
+    cells: list[tuple[Label, ...]]
+    axes: dict[str, Axis]
+    memberships: dict[str, Membership]
+    shared: dict[str, np.ndarray]
+    varying: dict[str, np.ndarray]
+    """(cell, ...)."""
+    coordinates: frozenset[str]
+    """Those of `varying` that are only the cells' own labels."""
+    is_table: bool
+
+    def arrays(self, cell: int) -> dict[str, np.ndarray]:
+        return self.shared | {name: np.asarray(values[cell]) for name, values in self.varying.items()}
+
+    def gaps(self, cell: int) -> list[bool]:
+        """For each variable that differs between cells, whether it has no value at all in this one."""
+        return [bool(np.isnan(x[cell]).all()) for name, x in self.varying.items() if name not in self.coordinates]
+
+
+class Chunks:
+    """The division depends on the data's shape alone."""
+
+    def __init__(self, model: Model, sources: list[Source], labels: dict[str, list[Label]]) -> None:
+        self._model, self._sources, self.labels = model, sources, labels
+        with closing(sources):
+            ready = prepared(model, sources)
+            self._along = {name: self._dimensions_of(x, ready) for name, x in model.variables.items() if x.origins}
+            arrays = [x for name in self._along for o in model.variables[name].origins for _, x in locate(o, ready)]
+            places = [(source, x) for source in ready for name in labels if (x := source.find(name)) is not None]
+        self._coordinates = frozenset(x for x in self._along if self._is_coordinate(model.variables[x]))
+        self.is_table = any(source.is_table for source, _ in places)
+        if not any(along for name, along in self._along.items() if name not in self._coordinates):
+            raise fault(f"--by {','.join(labels)}: nothing that the spec reads differs between these labels")
+        self._lifted = self._lift()
+        # Cells that lie along one axis, as in a table, do not form rectangles that could be read apart.
+        self._is_read_whole = any(x.dims != (x.name,) for _, x in places)
+        self._whole: Bound | None = None
+        each = sum(
+            x.size // max(np.prod([x.sizes.get(y.name, 1) for y in {y.name: y for _, y in places}.values()]), 1)
+            for x in arrays
+        )
+        room, self.blocks = int(np.clip(MOST_VALUES // max(each, 1), 1, MOST_CELLS)), dict[str, list[list[Label]]]()
+        for name, own in reversed(labels.items()):
+            pieces = -(-len(own) // room)
+            length = -(-len(own) // pieces)
+            self.blocks = {name: [own[at : at + length] for at in range(0, len(own), length)]} | self.blocks
+            room = max(room // length, 1)
+
+    def __iter__(self) -> Iterator[dict[str, list[Label]]]:
+        return (dict(zip(self.blocks, each, strict=True)) for each in itertools.product(*self.blocks.values()))
+
+    def __len__(self) -> int:
+        return int(np.prod([len(each) for each in self.blocks.values()]))
+
+    def read(self, block: dict[str, list[Label]]) -> tuple[Chunk, Bound]:
+        """With the binding that all its cells share, apart from their values."""
+        bound = self._whole or self._bound({} if self._is_read_whole else block)
+        self._whole = bound if self._is_read_whole else None
+        cells = list(itertools.product(*block.values()))
+        at = {}
+        for place, name in enumerate(block):
+            axis = bound.axes[_letter(name)]
+            found = (axis.parts[0].position(cell[place]) if len(axis) else None for cell in cells)
+            at[name] = axis.find(np.array([-1 if code is None else code for code in found]))
+        varying = {}
+        for name, along in self._along.items():
+            if along:
+                values = bound.arrays[name][tuple(at[each] for each in along)]
+                values[np.any([at[each] < 0 for each in along], axis=0)] = np.nan
+                varying[name] = values
+        shared = {name: values for name, values in bound.arrays.items() if name not in varying}
+        axes = {letter: bound.axes[letter] for letter in self._model.indices}
+        chunk = Chunk(cells, axes, bound.memberships, shared, varying, self._coordinates, self.is_table)
+        return chunk, dataclasses.replace(bound, indices=self._model.indices, axes=axes, arrays=chunk.arrays(0))
+
+    def _bound(self, block: dict) -> Bound:
+        return reconciled(self._lifted, bind(self._lifted, with_selection(self._sources, block)))
+
+    def _is_coordinate(self, variable: Variable) -> bool:
+        return any(x.variable.casefold() == name.casefold() for x in variable.origins for name in self.labels)
+
+    def _dimensions_of(self, variable: Variable, sources: list[Source]) -> tuple[str, ...]:
+        along = set()
+        for origin in variable.origins:
+            fixed = {dimension.casefold() for dimension, _ in origin.slices}
+            for (source, array), name in itertools.product(locate(origin, sources), self.labels):
+                labels = source.find(name)
+                if (
+                    labels is not None
+                    and labels.ndim
+                    and set(labels.dims) <= set(array.dims)
+                    and name.casefold() not in fixed
+                ):
+                    along.add(name)
+        own = [name for name in along if any(x.variable.casefold() == name.casefold() for x in variable.origins)]
+        return tuple(own or (name for name in self.labels if name in along))
+
+    def _lift(self) -> Model:
+        """The model with an index for each dimension of `--by`, on the data that have it. It is only ever bound."""
+        model = self._model
+        letters = {name: tuple(map(_letter, along)) for name, along in self._along.items()}
+
+        def lifted(expr: Expr) -> Expr:
+            return (
+                dataclasses.replace(expr, at=letters.get(expr.variable, ()) + expr.at)
+                if isinstance(expr, Ref)
+                else expr
+            )
+
+        span = model.variables[next(iter(letters))].span
+        added = {
+            _letter(name): Index(_letter(name), (name,), (name.casefold(),), (), None, span) for name in self.labels
+        }
+        model = model.rewritten(lifted)
+        variables = {
+            x: dataclasses.replace(y, letters=letters.get(x, ()) + y.letters) for x, y in model.variables.items()
+        }
+        targets = tuple(target.rewritten(lifted) for target in model.targets)
+        return dataclasses.replace(model, indices=Indices(added | model.indices), variables=variables, targets=targets)
+
+
+def _letter(dimension: str) -> str:
+    return f"--by {dimension}"

@@ -1,0 +1,166 @@
+"""The work on one chunk: each cell is fitted alone, so one that fails loses no other."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from interp.cells.chunks import Chunk
+from interp.compile.keep import apply_keeps
+from interp.compile.known import Known
+from interp.compile.reported import Reported, reported
+from interp.compile.validate import validate_values
+from interp.data.bound import Bound
+from interp.data.realign import moved
+from interp.errors import InterpError, Rejection
+from interp.model.build import build_model
+from interp.model.model import Model
+from interp.model.times_reached import times_reached
+from interp.options import Options
+from interp.pipeline import without_evidence
+from interp.results.marginal import Marginal, exact_marginal, is_exact
+from interp.results.rows import figures_of
+from interp.results.statistics import Statistic, Wanted, statistics
+from interp.syntax.files import SpecFile
+
+if TYPE_CHECKING:
+    from interp.infer.refit import Refit, Refitter, Start
+
+FITTED, EMPTY, REJECTED, FAILED, UNTRUSTED = "fitted", "empty", "rejected", "failed", "untrustworthy"
+
+
+@dataclass(frozen=True)
+class Job:
+    """What every chunk of one run has in common. `key` is a digest of it, and of the data."""
+
+    key: str
+    file: SpecFile
+    options: Options
+    wanted: Wanted
+    keeps_draws: bool
+
+    @property
+    def statistics(self) -> list[Statistic]:
+        every = [*statistics(), *(statistics(**self.wanted) if self.wanted else ())]
+        return list({each.column.keys: each for each in every}.values())
+
+
+@dataclass(frozen=True)
+class Cell:
+    outcome: str
+    method: str = ""
+    reason: str = ""
+    figures: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
+    """By quantity: (statistic, its axes in the chunk)."""
+    draws: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
+    error: InterpError | None = None
+    start: Start | None = None
+
+
+_fitters: dict[str, Fitter] = {}
+_lock = threading.Lock()
+
+
+def fit_chunk(job: Job, chunk: Chunk, start: Start | None) -> list[Cell]:
+    """The task that a worker runs."""
+    fitter = fitter_for(job)
+    return [dataclasses.replace(fitter.fit(chunk, cell, start), start=None) for cell in range(len(chunk.cells))]
+
+
+def fitter_for(job: Job) -> Fitter:
+    """A worker compiles once for all the chunks of a run, and remembers only its last few runs."""
+    with _lock:
+        if job.key not in _fitters:
+            for old in list(_fitters)[:-3]:
+                del _fitters[old]
+            _fitters[job.key] = Fitter(job)
+        return _fitters[job.key]
+
+
+class Fitter:
+    def __init__(self, job: Job) -> None:
+        self._job, self._statistics = job, job.statistics
+        self.model = build_model(job.file)
+        self._fitted_model = without_evidence(self.model) if job.options.prior_only else self.model
+        self.keys = [*dict.fromkeys(key for each in self._statistics for key in each.column.keys), "ess"]
+        self.keys += ["reached"] * any(x.value.variable in times_reached(self.model) for x in self.model.targets)
+        self._refitter: Refitter | None = None
+
+    def reported(self, bound: Bound) -> list[Reported]:
+        return reported(Known(self._fitted_model, bound))
+
+    def is_drawn(self, quantity: Reported) -> bool:
+        return not is_exact(self._fitted_model, quantity.variable)
+
+    def fit(self, chunk: Chunk, cell: int, start: Start | None) -> Cell:
+        if all(gaps := chunk.gaps(cell)):
+            return Cell(EMPTY)
+        rng = np.random.default_rng([self._job.options.seed, *repr(chunk.cells[cell]).encode()])
+        whole = Bound(self.model.indices, chunk.axes, chunk.arrays(cell), memberships=chunk.memberships)
+        try:
+            kept = apply_keeps(self.model, _with_rows(self.model, whole) if chunk.is_table else whole)
+            validate_values(known := Known(self.model, kept))
+            return self._summarised(known.of(self._fitted_model), whole, rng, start)
+        except InterpError as error:
+            first = error.problems[0]
+            outcome = REJECTED if isinstance(first, Rejection) else EMPTY if any(gaps) else FAILED
+            return Cell(outcome, reason=first.message, error=error)
+
+    def _summarised(self, known: Known, whole: Bound, rng: np.random.Generator, start: Start | None) -> Cell:
+        quantities, options = reported(known), self._job.options
+        drawn = [x.variable for x in quantities if self.is_drawn(x)]
+        refit = self._refit(drawn)(known, rng, start) if drawn else None
+        figures, draws = {}, {}
+        for each in quantities:
+            if exact := exact_marginal(known, each.variable):
+                marginal = exact.rearranged(each.take)
+            else:
+                assert refit
+                marginal = refit.marginal(each.take(refit.values[each.variable]))
+            axes = [[bound.axes[letter] for letter in each.axes] for bound in (known.bound, whole)]
+            figures[each.name] = moved(self._figures(each, marginal, None if exact else refit), *axes)
+            if self._job.keeps_draws and refit and not exact:
+                draws[each.name] = moved(marginal.values[_resampled(refit, options.draws)], *axes)
+        if not refit:
+            return Cell(FITTED, "exact", figures=figures)
+        return Cell(UNTRUSTED if refit.doubt else FITTED, refit.method, refit.doubt, figures, draws, start=refit.start)
+
+    def _figures(self, quantity: Reported, marginal: Marginal, refit: Refit | None) -> np.ndarray:
+        found = figures_of(marginal, self._statistics) | {"ess": np.array(refit.ess if refit else np.nan)}
+        found["reached"] = marginal.reached() if quantity.variable in times_reached(self.model) else np.array(np.nan)
+        return np.stack(np.broadcast_arrays(*(found[key] for key in self.keys)))
+
+    def _refit(self, names: list[str]) -> Refitter:
+        from interp.infer.refit import Refitter
+
+        with _lock:
+            self._refitter = self._refitter or Refitter(names, self._job.options.method, self._job.options.draws)
+        return self._refitter
+
+
+def _resampled(refit: Refit, number: int) -> np.ndarray:
+    """The same for every quantity of a cell, so that their draws stay joint."""
+    size = len(next(iter(refit.values.values())))
+    upto = np.cumsum(np.ones(size) if refit.weights is None else refit.weights)
+    chosen = np.searchsorted(upto, (np.arange(number) + 0.5) / number * upto[-1])
+    return np.random.default_rng(0).permutation(chosen)
+
+
+def _with_rows(model: Model, bound: Bound) -> Bound:
+    """As under `--select`, a label for which a table has no row in this cell is not a label here."""
+    has_value: dict = {}
+    for name, values in bound.arrays.items():
+        variable = model.variables[name]
+        for letter in variable.letters if variable.origins else ():
+            codes = bound.axes[letter].codes[bound.grid(model.axes(variable), letter)][~np.isnan(values).ravel()]
+            has_value[model.indices[letter].dimension] = np.union1d(
+                has_value.get(model.indices[letter].dimension, []), codes
+            )
+    open_ended = {
+        x.dimension: letter for letter, x in model.indices.items() if x.dimension in has_value and not x.listed
+    }
+    return bound.without(model, {x: np.setdiff1d(bound.axes[y].codes, has_value[x]) for x, y in open_ended.items()})
