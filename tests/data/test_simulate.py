@@ -203,5 +203,9 @@ def test_simulations_of_real_data_keep_every_shape(shared, tmp_path, name, files
     made = spec.simulate(data)
     for path in (tmp_path / "made.csv", tmp_path / "made.nc"):
         made.save(path)
-        made, real = (spec.check(each).to_dict()["variables"] for each in ({"runs": path}, data))
-    assert {name: x["shape"] for name, x in made.items()} == {name: x["shape"] for name, x in real.items()}
+        outlines = [spec.check(each).to_dict() for each in ({"runs": path}, data)]
+        # The sources differ, and so do their ranges and units.
+        for outline in outlines:
+            del outline["sources"]
+            outline["variables"] = {name: (x["role"], x["shape"]) for name, x in outline["variables"].items()}
+        assert outlines[0] == outlines[1]
