@@ -83,13 +83,11 @@ def test_esmvaltools_functions_on_cmip6(cmip6):
 
 def truths_covered(expected, radii, *, their_quantiles, their_medians):
     """The perfect-model test in NumPy, from ESMValTool's distances: how many truths the 10-90% range holds."""
-    distances, warming = (
-        np.array([*expected["esmvaltool"]["distance_between"].values()]),
-        np.array(expected["warming"]),
-    )
+    distances = np.array([*expected["esmvaltool"]["distance_between"].values()])
+    warming = np.array(expected["warming"])
     covered = np.zeros(len(radii), int)
     for truth, value in enumerate(warming):
-        rest = np.delete(np.argsort(warming), np.flatnonzero(np.argsort(warming) == truth))
+        rest = np.delete(np.arange(len(warming)), truth)
         to_truth, between = distances[:, truth, rest], distances[:, rest][:, :, rest]
         scales = [distances] * 2 if their_medians else [to_truth[:, None], between]
         to_truth, between = (
@@ -98,11 +96,7 @@ def truths_covered(expected, radii, *, their_quantiles, their_medians):
         )
         for place, radius in enumerate(radii):
             weights, values = np.exp(-((to_truth / radius) ** 2)) * uniqueness(between, 0.54), warming[rest]
-            if their_quantiles:  # The truth stays in, with no weight.
-                at = np.searchsorted(values, value)
-                low, high = esmvaltool_quantiles(np.insert(values, at, value), np.insert(weights, at, 0), [0.1, 0.9])
-            else:
-                low, high = weighted_quantile(values, weights, [0.1, 0.9])
+            low, high = (esmvaltool_quantiles if their_quantiles else weighted_quantile)(values, weights, [0.1, 0.9])
             covered[place] += low <= value <= high
     return covered
 
@@ -116,8 +110,9 @@ def test_the_calibrated_radius_and_why_esmvaltools_differs(cmip6):
         for quantiles in (True, False)
         for medians in (True, False)
     }
-    print({rules: (radii[np.argmax(curve >= 0.8 * 38)].round(3), curve[:24]) for rules, curve in curves.items()})
     np.testing.assert_allclose(curves[True, True] / 38, stored["inside_ratio"])
+    smallest = [radii[np.argmax(curve >= 0.8 * 38)] for curve in curves.values()]
+    assert smallest == pytest.approx([0.445, 0.426, 0.445, 0.426], abs=0.0005)
 
     place = np.argmax(curves[False, False] >= 0.8 * 38)
     swept = [f"{radius:.4f}" for radius in radii[place - 1 : place + 1]]
