@@ -67,8 +67,8 @@ _lock = threading.Lock()
 
 def fit_chunk(job: Job, chunk: Chunk, start: Start | None) -> list[Cell]:
     """The task that a worker runs."""
-    fitter = fitter_for(job)
-    return [dataclasses.replace(fitter.fit(chunk, cell, start), start=None) for cell in range(len(chunk.cells))]
+    fitter, shared = fitter_for(job), dict[str, np.ndarray]()
+    return [dataclasses.replace(fitter.fit(chunk, cell, start, shared), start=None) for cell in range(len(chunk.cells))]
 
 
 def fitter_for(job: Job) -> Fitter:
@@ -96,14 +96,20 @@ class Fitter:
     def is_drawn(self, quantity: Reported) -> bool:
         return not is_exact(self._fitted_model, quantity.variable)
 
-    def fit(self, chunk: Chunk, cell: int, start: Start | None) -> Cell:
+    def fit(self, chunk: Chunk, cell: int, start: Start | None, shared: dict[str, np.ndarray]) -> Cell:
+        """`shared` gathers what is the same in all the chunk's cells."""
         if all(gaps := chunk.gaps(cell)):
             return Cell(EMPTY)
         rng = np.random.default_rng([self._job.options.seed, *repr(chunk.cells[cell]).encode()])
         whole = Bound(self.model.indices, chunk.axes, chunk.arrays(cell), memberships=chunk.memberships)
         try:
             kept = apply_keeps(self.model, _with_rows(self.model, whole) if chunk.is_table else whole)
-            validate_values(known := Known(self.model, kept))
+            is_whole = all(len(kept.axes[letter]) == len(axis) for letter, axis in whole.axes.items())
+            validate_values(known := Known(self.model, kept, shared if is_whole else {}))
+            if is_whole and not shared:
+                shared |= {
+                    name: known[name] for name in self.model.variables.keys() - self.model.downstream(chunk.varying)
+                }
             return self._summarised(known.of(self._fitted_model), whole, rng, start)
         except InterpError as error:
             first = error.problems[0]

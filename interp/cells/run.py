@@ -102,7 +102,7 @@ def _first_fit(fitter: Fitter, chunks: Chunks) -> tuple[Start | None, Known]:
     for block in chunks:
         chunk, bound = chunks.read(block)
         for place in range(len(chunk.cells)):
-            cell = fitter.fit(chunk, place, None)
+            cell = fitter.fit(chunk, place, None, {})
             tries += bool(cell.method)
             if cell.start or cell.method == "exact" or tries == MOST_FIRST_TRIES:
                 return cell.start, Known(fitter.model, bound)

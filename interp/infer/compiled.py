@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Collection, Iterator
+import functools
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,7 @@ from interp.progress import Progress
 from interp.wording import listing
 
 MOST_STRATIFIED = 16
+MOST_REMEMBERED = 20_000_000
 LITTLE_WORK = 1e7
 """Numbers handled in all, below which optimising the code takes longer than running it."""
 
@@ -65,9 +67,15 @@ class Compiled:
             return np.full(len(points), self._integrated_once()[1])
         return np.concatenate([log_likelihood for _, log_likelihood in self.log_densities(points)])
 
-    def log_densities(self, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The log priors and the log likelihoods, a batch at a time."""
-        return (chunk[:2] for chunk in self._density.chunks(self.inputs, points))
+    def log_densities(self, points: np.ndarray, batches: list | None = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The log priors and the log likelihoods, a batch at a time.
+
+        If they are small enough, the batches are added to `batches`, which saves `complete` from integrating again.
+        """
+        for batch in self._density.chunks(self.inputs, points):
+            if batches is not None and len(points) * self._held <= MOST_REMEMBERED:
+                batches.append(batch)
+            yield batch[:2]
 
     def prior_points(self, rng: np.random.Generator, number: int) -> np.ndarray:
         given = {name: draw_prior(self._known, name, x, rng, number) for name, x in self._known_priors.items()}
@@ -82,12 +90,21 @@ class Compiled:
         _ = self._completion
 
     def complete(
-        self, points: np.ndarray, rng: np.random.Generator, names: Collection[str], progress: Progress
+        self,
+        points: np.ndarray,
+        rng: np.random.Generator,
+        names: Collection[str],
+        progress: Progress,
+        batches: Sequence = (),
     ) -> dict[str, np.ndarray]:
         """These unknowns at each point, the integrated ones drawn from their exact conditionals."""
         values = {name: np.empty((len(points), *self.posterior.executable.shape(name))) for name in names}
-        noise, done = _noise(rng, len(points), self.posterior.noise_size), 0
-        for chunk in self._completed(points, noise, _seeds(rng, len(points))) if names else ():
+        size, done = self.posterior.noise_size, 0
+        # Among many fits, new signs on the same noise serve as well as new noise, which would take a tenth of each.
+        noise = (
+            _usual_noise(len(points), size) * rng.choice([-1, 1], size) if batches else _noise(rng, len(points), size)
+        )
+        for chunk in self._completed(points, noise, _seeds(rng, len(points)), batches) if names else ():
             size = len(next(iter(chunk.values())))
             for name in names:
                 values[name][done : done + size] = chunk[name]
@@ -125,12 +142,14 @@ class Compiled:
             "every log or root in range: bound them with `lower=` and `upper=`, or choose other distributions",
         )
 
-    def _completed(self, points: np.ndarray, noise: np.ndarray, seeds: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+    def _completed(
+        self, points: np.ndarray, noise: np.ndarray, seeds: np.ndarray, batches: Sequence
+    ) -> Iterator[dict[str, np.ndarray]]:
         if not self._factors_vary:
             yield from self._completion.chunks((self.inputs, self._fixed_factors), points, [], noise, seeds)
             return
         done = 0
-        for log_prior, _, factors in self._density.chunks(self.inputs, points):
+        for log_prior, _, factors in batches or self._density.chunks(self.inputs, points):
             part = slice(done, done := done + len(log_prior))
             yield from self._completion.chunks((self.inputs, []), points[part], factors, noise[part], seeds[part])
 
@@ -165,6 +184,11 @@ class Compiled:
 
 def _seeds(rng: np.random.Generator, number: int) -> np.ndarray:
     return rng.integers(2**32, size=number, dtype=np.uint32)
+
+
+@functools.lru_cache(maxsize=8)
+def _usual_noise(number: int, size: int) -> np.ndarray:
+    return _noise(np.random.default_rng(0), number, size)
 
 
 def _noise(rng: np.random.Generator, number: int, size: int) -> np.ndarray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from interp.progress import Progress, silent
 
 MOST_UNKNOWNS = 120
 MOST_ROUNDS = 14
+BATCH = 512
 MOST_COMPONENTS = 6
 FINAL_ATTEMPTS = 4
 MOST_PATCHES = 3
@@ -33,6 +35,8 @@ _DIFFERED = "two independent runs differed"
 class Weighted:
     points: np.ndarray
     log_weights: np.ndarray
+    batches: Sequence = ()
+    """As `Compiled.complete` takes them."""
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -104,15 +108,16 @@ def sample_again(compiled: Compiled, start: Proposal, rng: np.random.Generator, 
     run.proposal = start
     with np.errstate(all="ignore"), contextlib.suppress(NumericalFailure):
         for _ in range(MOST_ROUNDS):
-            pilot = run.weighted(max(512, 100 * compiled.dimension), "adapting")
+            pilot = run.weighted(max(BATCH, 100 * compiled.dimension), "adapting")
             before, efficiency = efficiency, pilot.efficiency
             if efficiency > 0.6 or 0.1 < efficiency < 1.15 * before:
                 break
             run.learn(pilot, split=False)
         for _ in range(2 if efficiency > 0.1 else 0):
-            final = run.weighted(max(number, 1000, int(0.6 * number / efficiency)), "sampling")
+            final = run.weighted(BATCH * max(math.ceil(0.55 * number / efficiency / BATCH), 2), "sampling", [])
             if final.ess >= number / 2 and final.pareto_k <= LARGEST_PARETO_K:
                 return final
+            efficiency = max(0.9 * final.efficiency, 0.1)
             run.learn(final, split=False)
     return None
 
@@ -222,23 +227,23 @@ class _Run:
         added = [Component.normal(patch.point, 1.3 * patch.factor) for patch in patches]
         self.proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))))
 
-    def weighted(self, number: int, stage: str) -> Weighted:
+    def weighted(self, number: int, stage: str, batches: list | None = None) -> Weighted:
         points = self.proposal.draw(self._rng, number, lambda count: self._compiled.prior_points(self._rng, count))
-        log_prior, log_likelihood = self._evaluate(points, stage)
+        log_prior, log_likelihood = self._evaluate(points, stage, batches)
         log_proposal = self.proposal.log_density(points, np.nan_to_num(log_prior, nan=-np.inf, neginf=-np.inf))
         found = log_weights(self._compiled, points, log_prior, log_likelihood, log_proposal)
         if not np.isfinite(found.max()):
             raise NumericalFailure("no proposal had any weight")
-        return Weighted(np.where(np.isfinite(points), points, 0.0), found)
+        return Weighted(np.where(np.isfinite(points), points, 0.0), found, batches or ())
 
     def _log_posterior(self, points: np.ndarray) -> np.ndarray:
         """For the search for modes, whose wild steps prove nothing by being NaN."""
         total = np.add(*self._evaluate(points, "finding the modes"))
         return np.where(np.isfinite(total), total, -np.inf)
 
-    def _evaluate(self, points: np.ndarray, stage: str) -> np.ndarray:
+    def _evaluate(self, points: np.ndarray, stage: str, batches: list | None = None) -> np.ndarray:
         parts = []
-        for part in self._compiled.log_densities(points):
+        for part in self._compiled.log_densities(points, batches):
             if self.cancelled:
                 raise NumericalFailure("the other run ended")
             parts.append(part)

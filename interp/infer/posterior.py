@@ -34,11 +34,17 @@ class Inputs:
 class Posterior:
     """The latents in `uncentred` are sampled in units of their own location and scale.
 
-    If `padded`, its shapes are the same whichever observations are absent.
+    If `padded`, its shapes are the same whichever observations are absent. `like` has the same plan, and lends
+    its blocks if the labels are the same.
     """
 
     def __init__(
-        self, executable: Executable, plan: Plan, uncentred: frozenset[str] = frozenset(), padded: bool = False
+        self,
+        executable: Executable,
+        plan: Plan,
+        uncentred: frozenset[str] = frozenset(),
+        padded: bool = False,
+        like: Posterior | None = None,
     ) -> None:
         self.executable, self.plan, self.uncentred, self.padded = executable, plan, uncentred, padded
         self.model, bound = executable.model, executable.bound
@@ -48,7 +54,11 @@ class Posterior:
             each: group.first.ravel() if group else np.arange(math.prod(self._shapes[each]))
             for each, group in zip(plan.couples, groups, strict=True)
         }
-        blocks = arrange(self.model, bound, plan, rows) if plan.integrated else Blocks([], {}, {})
+        self._layout = [each.tobytes() for each in (*rows.values(), *(axis.codes for axis in bound.axes.values()))]
+        if like and like._layout == self._layout and not bound.memberships:
+            blocks = like.inputs.blocks
+        else:
+            blocks = arrange(self.model, bound, plan, rows) if plan.integrated else Blocks([], {}, {})
         self.inputs = Inputs(executable.arrays, groups, blocks)
         self._free = {name: self._unconstrained_shape(name) for name in plan.sampled}
         self._noisy = {name: executable.shape(name) for name in plan.forward if self.model.latents[name].is_gaussian}

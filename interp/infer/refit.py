@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import jax
 import numpy as np
@@ -66,25 +67,27 @@ class Refitter:
                 and (again := sample_again(compiled, start.proposal, rng, self._draws))
             ):
                 used = again.weights > 0
-                return Refit(
-                    self._completed(compiled, again.points[used], rng), again.weights[used], again.ess, "importance"
-                )
+                values = self._completed(compiled, again.points, rng, again.batches, used)
+                return Refit(values, again.weights[used], again.ess, "importance")
             final, sample, _ = sample_points(compiled, by_importance, self._draws, rng, silent)
             adapted = Start(own, sample.proposal) if final is compiled and sample.proposal else None
             return _equal_draws(self._completed(final, sample.flat, rng), sample, adapted)
 
-    def _completed(self, compiled: Compiled, points: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        known, drawn = compiled.posterior.executable.known, compiled.complete(points, rng, self._names, silent)
-        return {name: marked(known, name, values, strict=True) for name, values in drawn.items()}
+    def _completed(
+        self, compiled: Compiled, points: np.ndarray, rng: np.random.Generator, batches: Sequence = (), used: Any = ...
+    ) -> dict[str, np.ndarray]:
+        known, drawn = compiled.posterior.executable.known, compiled.complete(points, rng, self._names, silent, batches)
+        return {name: marked(known, name, values[used], strict=True) for name, values in drawn.items()}
 
     def _compiled_for(self, known: Known) -> tuple[Compiled, bool]:
         """With whether importance sampling is worth trying."""
         sizes = tuple(len(known.bound.axes[letter]) for letter in sorted(known.model.letters_in_use))
         with self._lock:
             if sizes not in self._plans:
-                self._plans[sizes] = planned(known, self._method)
+                plain, fallback = planned(known, self._method)
+                self._plans[sizes] = Posterior(plain.executable, plain.plan, plain.uncentred, padded=True), fallback
         first, fallback = self._plans[sizes]
-        posterior = Posterior(Executable(known), first.plan, first.uncentred, padded=True)
+        posterior = Posterior(Executable(known), first.plan, first.uncentred, padded=True, like=first)
         leaves, structure = jax.tree.flatten(posterior.inputs)
         with self._lock:
             if (key := (sizes, structure, *map(np.shape, leaves))) not in self._compiled:

@@ -34,13 +34,13 @@ class Method:
         keeps = tuple(keep for keep in model.keeps if keep.name in roles.model_letters)
         self.judge = model.only(frozenset().union(*(keep.reads for keep in keeps)), keeps=keeps)
         informed = model.downstream({each.of.variable for each in roles.observed} & model.variables.keys())
-        self.uninformed = model.variables.keys() - informed - model.unknowns
+        self.uninformed = model.variables.keys() - informed
         mixed = model.downstream(
             name
             for name, variable in model.variables.items()
             if roles.mixes_models(variable) or any(x.mentions & model.indices.groups.keys() for x in variable.parts())
         )
-        self.model_by_model = [name for name in model.variables if name in self.uninformed - mixed]
+        self.model_by_model = [name for name in model.variables if name in self.uninformed - mixed - model.unknowns]
 
     @cached_property
     def can_blank(self) -> bool:
