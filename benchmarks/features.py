@@ -1,51 +1,105 @@
-"""Times each feature on a small and a large synthetic ensemble: python benchmarks/features.py.
+"""Times every command and its twin in the API, on small and large synthetic inputs. docs/speed.md gives the method.
 
-A command is a whole process. A call of the API is timed in this one, with the libraries already imported.
+python benchmarks/features.py [FEATURE ...]
+
+Run it on an idle machine. The exit status is 1 if a run fails.
 """
 
+import argparse
 import contextlib
-import subprocess
+import dataclasses
+import importlib
+import shlex
 import sys
 import tempfile
-import time
+from pathlib import Path
 
-import interp
+import synthetic
+from feature_list import FEATURES, INPUTS, VERIFIED
+from measure import call, interp_command
+from tables import Tables, verdict
 
-SPEC, OTHER = "correlated_random_effects", "indistinguishable"
-SIZES = ({"model": 30, "member": 3}, {"model": 1000, "member": 10})
-DATA = "--data cmip.nc"
-FEATURES = {
-    "`check --data`": (f"check {SPEC} {DATA}", lambda: str(interp.load(SPEC).check("cmip.nc"))),
-    "`fit`": (f"fit {SPEC} {DATA}", lambda: interp.load(SPEC).fit("cmip.nc").summary),
-    "`fit --out`": (f"fit {SPEC} {DATA} -o fit.nc", lambda: interp.load(SPEC).fit("cmip.nc").save("fit.nc")),
-    "`compare`, two specs": (f"compare {SPEC} {OTHER} {DATA}", lambda: str(interp.compare([SPEC, OTHER], "cmip.nc"))),
-    "`sensitivity`": (f"sensitivity {SPEC} {DATA}", lambda: str(interp.load(SPEC).sensitivity("cmip.nc"))),
-    "`plot`": ("plot fit.nc -o fit.pdf", lambda: interp.plot("fit.nc").save("fit.pdf")),
-    "`report`": ("report fit.nc -o fit.html", lambda: interp.report("fit.nc").save("fit.html")),
-}
+LIBRARIES = ("jax", "matplotlib.figure", "netCDF4", "numpyro", "scipy.stats", "xarray")
+SIZES = ("small", "large")
+RATIO = "truths"
+TRUTHS, MOST_FITS = 125, 3
 
 
-def seconds(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
+def read_options():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("features", nargs="*", default=[RATIO, *FEATURES], help=f"of {', '.join([RATIO, *FEATURES])}")
+    parser.add_argument("--size", choices=SIZES, help="by default both")
+    parser.add_argument("--only", choices=("command", "API"), help="by default both")
+    parser.add_argument("--cap", type=float, default=12, help="seconds after which a run is stopped")
+    parser.add_argument("--cpu", action="store_true", help="show CPU time, which depends less on the machine's load")
+    parser.add_argument("--folder", type=Path, help="where to keep the inputs, to profile a command on them later")
+    parser.add_argument("--out", type=Path, help="a file for the tables, rewritten after every row")
+    options = parser.parse_args()
+    if unknown := set(options.features) - {RATIO, *FEATURES}:
+        parser.error(f"there is no feature {', '.join(unknown)}")
+    return options
 
 
-def command(words):
-    subprocess.run([sys.executable, "-m", "interp", *words.split()], check=True, capture_output=True)
+class Bench:
+    def __init__(self, options):
+        self.options, self.tables, self.failed = options, Tables(options.out), False
+
+    def noted(self, run):
+        self.failed |= bool(run.status)
+        return dataclasses.replace(run, seconds=run.cpu_seconds) if self.options.cpu else run
+
+    def command(self, words):
+        return self.noted(interp_command(*shlex.split(words), cap=self.options.cap))
+
+    def make(self, name, size):
+        """In a fork, so that the memory it takes is not counted later."""
+        if not Path(name).exists():
+            make, *sizes = INPUTS[name]
+            self.noted(call(lambda: make(name, *sizes[SIZES.index(size)][1:])))
+
+    def time_feature(self, name):
+        """The twin of a command that was stopped is not run."""
+        (file, words, twin), row = FEATURES[name], {"feature": f"`{name}`"}
+        for size in [self.options.size] if self.options.size else SIZES:
+            Path(size).mkdir(exist_ok=True)
+            with contextlib.chdir(size):
+                if file:
+                    self.make(file, size)
+                row[size], run = INPUTS[file][1 + SIZES.index(size)][0] if file else "", None
+                wanted = bool(file) or size == "small"
+                if self.options.only != "API":
+                    row[f"command, {size}"] = str(run := self.command(words)) if wanted else ""
+                if self.options.only != "command":
+                    wanted &= not run or run.status is not None
+                    row[f"API, {size}"] = str(self.noted(call(twin, cap=self.options.cap))) if wanted else ""
+        self.tables.add("Each feature", row)
+
+    def time_truths(self):
+        for name, models, seed in (("cmip.nc", 40, 1), ("pseudo.nc", TRUTHS, 2), ("obs.nc", 0, 3)):
+            synthetic.regional(name, models, seed)
+        Path("regression.interp").write_text(synthetic.REGRESSION)
+        for spec, (data, observed) in VERIFIED.items():
+            fit = self.command(f"fit {spec} {data} {observed}")
+            verify = self.command(f"verify {spec} {data} --pseudo pseudo.nc")
+            ratio = verify.seconds / fit.seconds
+            known = fit.ok and (verify.ok or (verify.status is None and ratio > MOST_FITS))
+            row = {"spec": f"`{spec}`", "`fit`": str(fit), f"`verify`, {TRUTHS} truths": str(verify)}
+            row["ratio"] = f"{'' if verify.ok else 'over '}{ratio:.1f}×" if known else ""
+            row[f"goal: {MOST_FITS}×"] = verdict(ratio <= MOST_FITS) if known else "unknown"
+            self.tables.add("Verifying against one fit", row)
 
 
 def main():
-    rows = {name: [] for name in FEATURES}
-    for sizes in SIZES:
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            interp.load(SPEC, set=["X = 3", "s = 1"]).simulate(sizes=sizes, seed=1).save("cmip.nc")
-            for name, (words, call) in FEATURES.items():
-                rows[name].append(f"{seconds(command, words):.1f} s / {seconds(call):.1f} s")
-    head = ["command / API", *(f"{each['model']:,} models × {each['member']} runs" for each in SIZES)]
-    print(f"| {' | '.join(head)} |\n|{'---|' * len(head)}")
-    for name, cells in rows.items():
-        print(f"| {' | '.join([name, *cells])} |")
+    bench = Bench(options := read_options())
+    for name in LIBRARIES:
+        importlib.import_module(name)
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := options.folder or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        with contextlib.chdir(folder):
+            for name in options.features:
+                bench.time_truths() if name == RATIO else bench.time_feature(name)
+    print(bench.tables)
+    sys.exit(bench.failed)
 
 
 if __name__ == "__main__":
