@@ -46,6 +46,38 @@ w_m = pdf(X_m, LogNormal(q17=2.5, q83=4))
 X ~ Ensemble(X_m, over=m, weights=w_m)   "climate sensitivity"
 target X
 """,
+    "fields.interp": """"Made-up fields: each model has an error in waves, and warms more towards the poles."
+index m = model; index k = [1..3]
+index y = lat[-80..80 by 20]; index x = lon[10..350 by 20]; index t = year[2020..2100 by 5]
+data tas_myx; data observed_yx; data warming_myx; data gsat_mt
+
+lean_mk ~ Normal(0, 0.8); rate_m ~ Normal(2.3 + 0.5*sum(lean_mk^2, k), 0.4)
+climate_y = 20*cos(y*pi/180)^2
+observed_yx ~ Normal(climate_y, 0.3)
+tas_myx ~ Normal(climate_y + sum(lean_mk*sin(k*(x + 2*y)*pi/180), k), 0.3)
+warming_myx ~ Normal(rate_m*(1.6 - cos(y*pi/180)) + lean_mk[k=1]*sin(x*pi/180), 0.1)
+gsat_mt ~ Normal(1 + rate_m*(t - 2020)/80, 0.05)
+""",
+    "quality.interp": """"Weights by quality and uniqueness."
+index m, n = model
+index c = (lat, lon)
+index t = year
+index l = [2, 4]
+data lat_c
+data T_mc from tas; data T_obs_c from observed; data dT_mc from warming; data G_mt from gsat
+
+area_c = cos(lat_c*pi/180)
+D_m = sqrt(mean((T_mc - T_obs_c)^2, c, weights=area_c))
+S_mn = sqrt(mean((T_mc - T_nc)^2, c, weights=area_c))
+r = 0.5    "radius of quality"
+w_m = exp(-(D_m/r)^2)/(1 + sum(exp(-(S_mn/0.6)^2), n, where=m != n))
+
+X ~ Ensemble(G_mt[t=2100], over=m, weights=w_m)    "warming in 2100"
+G_t ~ Ensemble(G_mt, over=m, weights=w_m)          "global warming"
+dT_c ~ Ensemble(dT_mc, over=m, weights=w_m)        "warming"
+year_l ~ Ensemble(first(G_mt >= l, t), over=m, weights=w_m)    "year reached"
+target X, G_t, dT_c, year_l
+""",
 }
 
 # Each heading's commands. The last one writes the image.
@@ -70,7 +102,7 @@ SECTIONS = {
     ],
     "An exact, weighted ensemble": [
         "fit weighted.interp --data cmip.nc -o weighted.nc",
-        "plot weighted.nc --units K -o weighted.svg",
+        "plot weighted.nc --kind posterior --units K -o weighted.svg",
     ],
     "Each model": ["plot result.nc --kind forest --units K -o forest.svg"],
     "Prior against posterior": ["plot result.nc --kind prior --units K -o prior.svg"],
@@ -95,6 +127,29 @@ SECTIONS = {
         "fit warming.interp --data series.nc -o warming.nc",
         "plot warming.nc --units K -o fan.svg",
     ],
+    "Weights": [
+        "simulate fields.interp --size model=14 -o fields.nc",
+        "fit quality.interp --data fields.nc -o quality.nc",
+        "plot quality.nc --kind weights -o weights.svg",
+    ],
+    "Quality against uniqueness": ["plot quality.nc --kind quality -o quality.svg"],
+    "One quantity of the models against another": ["plot quality.nc --kind scatter --units K -o scatter.svg"],
+    "Distances": ["plot quality.nc --kind distances --units tas=K -o distances.svg"],
+    "A family tree": ["plot quality.nc --kind dendrogram --units tas=K -o dendrogram.svg"],
+    "A Taylor diagram": ["plot quality.nc --kind taylor -o taylor.svg"],
+    "A weighted series": ["plot quality.nc --kind fan --units K -o weighted_fan.svg"],
+    "A weighted map": ["plot quality.nc --kind map --units K -o map.svg"],
+    "When a level is reached": ["plot quality.nc --kind reached -o reached.svg"],
+    "A swept radius": [
+        "fit quality.interp --data fields.nc --sweep 'r = 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5' -o radius.nc",
+        "plot radius.nc --kind radius --units K -o radius.svg",
+    ],
+    "An assessment": ["fit bma --data cmip.nc -o bma.nc", "plot bma.nc --units K -o assessed.svg"],
+    "Uncertain weights": ["plot bma.nc --kind weights -o drawn_weights.svg"],
+    "Several methods and their pool": [
+        "compare culling kde_weights correlated_random_effects --data cmip.nc --pool -o methods.nc",
+        "plot methods.nc --kind ranges --units K -o ranges.svg",
+    ],
 }
 
 
@@ -103,10 +158,11 @@ def image_of(commands: list[str]) -> str:
 
 
 def page() -> str:
-    parts = [INTRODUCTION]
+    parts, unseen = [INTRODUCTION], list(SPECS)
     for heading, commands in SECTIONS.items():
         parts.append(f"## {heading}\n")
-        for name in (name for name in SPECS if any(name in command for command in commands)):
+        for name in [name for name in unseen if any(name in command for command in commands)]:
+            unseen.remove(name)
             parts.append(f"`{name}`:\n\n```interp\n{SPECS[name]}```\n")
         parts.append("```sh\n" + "".join(f"interp {command}\n" for command in commands) + "```\n")
         parts.append(f"![{heading}](gallery/{image_of(commands)})\n")

@@ -101,7 +101,7 @@ def untrusted(tmp_path_factory):
 def awkward():
     """Text that means something to HTML, mathtext or a spreadsheet."""
     text = r"<script>alert(1)</script> $\frac{a$ & {{ 1 + 1 }}"
-    models = ["=SUM(A1)", "<img src=x>", r"$\bad$", "_hidden", "模型"]
+    models = ["=1+A1", "<img src=x>", r"$\bad$", "_hidden", "模型"]
     data = xr.Dataset({"v": ("model", [1.0, 2, 3, 4, 5], {"units": "$US <b>"})}, {"model": models})
     spec = f'"{text}"\n# Source: {text}\nindex m = model; data v_m\nX ~ Ensemble(v_m, over=m) "{text}"\ntarget X'
     return SimpleNamespace(text=text, models=models, result=interp.parse(spec).fit(data))

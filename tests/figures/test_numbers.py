@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from drawn import has_line, part
 from pytest import approx
 from scipy import stats
 
@@ -12,21 +13,9 @@ from interp.results.marginal import Marginal
 LEVELS = {"q05": 0.05, "q17": 0.17, "q50": 0.5, "q83": 0.83, "q95": 0.95}
 
 
-def part(figure, element, **columns):
-    found = figure.numbers[figure.numbers["element"] == element]
-    for column, value in columns.items():
-        found = found[found[column] == value]
-    assert len(found)
-    return found
-
-
 def assert_normal(rows, mean, sd, names=LEVELS):
     for name in names:
         assert np.all(np.abs(rows[name].to_numpy() - stats.norm.ppf(LEVELS[name], mean, sd)) < 0.15 * sd), name
-
-
-def has_line(ax, x, y):
-    return any(np.array_equal(line.get_xydata(), np.c_[x, y]) for line in ax.lines)
 
 
 def test_posterior(hierarchy):

@@ -107,7 +107,7 @@ def test_users_text_stays_text(awkward):
     figure = awkward.result.plot("forest", title=awkward.text, width="two-column")
     shown = svg_text(figure.to_svg())
     assert {awkward.text, *awkward.models[:-1], "[U+6A21][U+578B]", "v ($US <b>)"} <= set(shown)
-    assert {"'=SUM(A1)", *awkward.models[1:]} <= set(pd.read_csv(io.StringIO(figure.to_csv()))["label"])
+    assert {"'=1+A1", *awkward.models[1:]} <= set(pd.read_csv(io.StringIO(figure.to_csv()))["label"])
     assert {"_a $x$", "b"} <= set(svg_text(interp.plot({"_a $x$": awkward.result, "b": awkward.result}).to_svg()))
 
 

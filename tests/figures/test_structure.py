@@ -1,5 +1,7 @@
 """What is found from a spec's structure alone: the models' values, constraints and units."""
 
+from pathlib import Path
+
 import pytest
 import xarray as xr
 
@@ -10,6 +12,7 @@ from interp.render.figures.record import Record
 from interp.render.figures.regressions import regressions
 from interp.render.figures.units import Units
 
+SPECS = Path(__file__).parents[2] / "specs"
 START = "index m = model; data y_m; s ~ HalfNormal(1); a ~ Normal(0, 1); "
 
 
@@ -36,7 +39,9 @@ def test_the_models_counterpart(statements, expected):
     assert counterpart(interp.parse(f"{START}{statements}; target Z")._model, "Z") == expected
 
 
-@pytest.mark.parametrize("name", [name for name in interp.specs() if not name.startswith("with_")])
+@pytest.mark.parametrize(
+    "name", [x.stem for part in ("ensemble", "evidence", "process") for x in (SPECS / part).glob("*.interp")]
+)
 def test_shipped_specs_have_models_values_and_only_constraints_have_a_line(name):
     model = interp.load(name)._model
     assert counterpart(model, model.targets[0].value.variable) == "X_m"
@@ -64,7 +69,10 @@ def with_units():
     ("name", "labels", "expected"),
     [
         *((name, {}, "K") for name in ("centre", "gap_m", "rms", "spread")),
-        *((name, {}, "") for name in ("variance", "total", "tenfold", "celsius", "ratio_m", "stacked_k", "mixed_m")),
+        *((name, {}, "") for name in ("tenfold", "celsius", "stacked_k", "mixed_m")),
+        ("variance", {}, "K2"),
+        ("total", {}, "K"),
+        ("ratio_m", {}, "Pa K-1"),
         ("stacked_k", {"k": "P"}, "Pa"),
     ],
 )

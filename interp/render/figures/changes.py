@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from interp.analysis.sensitivity_report import Change, Sensitivity
+from interp.model.times_reached import times_reached
 from interp.render.figures.chart import NotApplicable
 from interp.render.figures.lettering import literal, symbol
 from interp.render.figures.subject import Subject
 from interp.render.figures.yes_or_no import is_yes_or_no
 from interp.results.marginal import Marginal
 
+_REACHED = "P(reached)"
 _IN_SPREADS = "A spread is half the width of the 17–83% range. Any thin bar is one standard error of the sampling."
 
 
@@ -41,6 +43,8 @@ def changes_of(subject: Subject, kind: str) -> tuple[list[Change], int, Shifted]
     centre, units, note = "median", "spreads", _IN_SPREADS
     if is_yes_or_no(record.model, shown.variable):
         centre, units, note = "probability", "", "Shifts are differences in probability, and include sampling noise."
+    elif shown.variable in times_reached(record.model) and not _has_spread(found.target.marginal, changes, places):
+        centre, units, note = _REACHED, "", "It is too often not reached for its median and spread to be compared."
     elif np.isnan([each.shift[places] for each in changes]).all():
         units, note = subject.units(record, shown.variable), "It has no spread, so shifts are in its own units."
     if units != "spreads":
@@ -54,6 +58,12 @@ def changes_of(subject: Subject, kind: str) -> tuple[list[Change], int, Shifted]
     return changes, entry, Shifted(centre, f"{given or shown.spelling}{at}", axis, in_units, note)
 
 
+def _has_spread(stated: Marginal, changes: list[Change], places: list[int]) -> bool:
+    ends = [stated.quantiles([0.95]), *(each.marginal.quantiles([0.95]) for each in changes)]
+    return bool(np.isfinite(np.array(ends)[..., places]).all())
+
+
 def _in_own_units(change: Change, stated: Marginal, centre: str) -> Change:
-    after, before = (x.quantiles([0.5])[0] if centre == "median" else x.mean() for x in (change.marginal, stated))
+    find = {"median": lambda x: x.quantiles([0.5])[0], "probability": Marginal.mean, _REACHED: Marginal.reached}[centre]
+    after, before = find(change.marginal), find(stated)
     return replace(change, shift=after - before, shift_error=np.full(len(after), np.nan))

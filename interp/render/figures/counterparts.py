@@ -103,7 +103,7 @@ def counterpart(model: Model, name: str) -> str | None:
     if is_per_model(model, variable.letters):
         return name
     for expr in _says_outright(model, variable):
-        return expr.variable if isinstance(expr, Ref) else None
+        return expr.variable if isinstance(expr, Ref) and not any(isinstance(at, Pick) for at in expr.at) else None
     family = [name, *lineage(model, expected(variable))]
     candidates = (each for member in family for each in _candidates(model, model.variables[member]))
     wanted = other_dimensions(model, variable.letters)

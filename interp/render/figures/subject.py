@@ -152,6 +152,7 @@ class Subject:
         if of_models and source:
             return Wording(source + at, literal(source + at) + in_units, unit)
         says_more = bool(source) and not repeats(record.model, source, quantity.spelling)
+        says_more &= source.casefold() != quantity.description.casefold()
         words = [source] * says_more + [quantity.description]
         about = ": ".join(filter(None, words))
         lead = f"{literal(about if words[:-1] else capitalised(about))}, " * bool(about)

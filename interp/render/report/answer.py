@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from interp.model.times_reached import times_reached
 from interp.render.figures.counterparts import model_points
 from interp.render.figures.lettering import number
 from interp.render.figures.record import Quantity, Record
@@ -38,6 +39,8 @@ def _chance(subject: Subject, record: Record, entry: Quantity) -> str:
 def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
     wording = subject.wording({record: entry})
     figures = entry.marginal.quantiles(USUAL_QUANTILES)
+    if entry.variable in times_reached(record.model):
+        return _when(wording.plain, entry, figures)
     precision = (figures[3] - figures[1]) / 2 or abs(figures[2]) / 10
     q05, q17, q50, q83, q95 = (_said(each, precision, wording.units) for each in figures)
     words = [
@@ -55,12 +58,25 @@ def _in_full(subject: Subject, record: Record, entry: Quantity) -> str:
     return " ".join(words)
 
 
+def _when(what: str, entry: Quantity, figures: np.ndarray) -> str:
+    """Of a time, which may not be reached."""
+    reached, finite = float(entry.marginal.reached()), figures[np.isfinite(figures)]
+    # Years are whole, unless they are so close together that this would hide their range.
+    precision = np.ptp(finite) if len(finite) and 0 < np.ptp(finite) < 4 else 10
+    q05, _, q50, _, q95 = (_said(each, precision, "") for each in figures)
+    if len(entry.values) == 1:
+        return f"{what} is {q50}."
+    chance = f"{what} is reached with a probability of {percent(reached)}."
+    return chance + f" Its median is {q50}, and its 5–95% range is from {q05} to {q95}." * bool(len(finite))
+
+
 def _overview(subject: Subject, record: Record, quantity: Quantity) -> str:
     wording, is_chance = subject.wording({record: quantity}), is_yes_or_no(record.model, quantity.variable)
     centres = quantity.marginal.mean() if is_chance else quantity.marginal.quantiles([0.5])[0]
     if np.isnan(centres).all():
         return f"{wording.plain} is absent."
-    ends, spread = [], np.nanmax(centres) - np.nanmin(centres)
+    finite = centres[np.isfinite(centres)]
+    ends, spread = [], np.ptp(finite) if len(finite) else 0
     for place in (np.unravel_index(find(centres), centres.shape) for find in (np.nanargmin, np.nanargmax)):
         labels = ", ".join(str(quantity.values[dim].values[at]) for dim, at in zip(quantity.dims, place, strict=True))
         end = percent(centres[place]) if is_chance else _said(centres[place], spread, wording.units)
@@ -72,4 +88,6 @@ def _overview(subject: Subject, record: Record, quantity: Quantity) -> str:
 
 def _said(value: float, spread: float, units: str) -> str:
     """Prose has one digit less than a table."""
+    if value == np.inf:
+        return "“not reached”"
     return f"{number(value, 10 * spread)} {units}".strip()

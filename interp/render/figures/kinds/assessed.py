@@ -76,7 +76,7 @@ def chart(subject: Subject) -> Chart:
 
 
 def _assessed(subject: Subject) -> dict[str, tuple[Quantity, Tabulated]]:
-    record, found = subject.record, {}
+    record, found = subject.record, dict[str, tuple[Quantity, Tabulated]]()
     named = {fits[record].variable: fits[record] for fits in subject.quantities}
     for value, law in assessments(record):
         if quantity := named.get(value.variable) if subject.asked else record.quantity(value.variable):

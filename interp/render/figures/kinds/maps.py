@@ -15,7 +15,7 @@ from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
 from interp.render.figures.lettering import capitalised, literal
-from interp.render.figures.record import Quantity, Record
+from interp.render.figures.record import DRAW, Quantity, Record
 from interp.render.figures.subject import Subject
 from interp.render.figures.weighted.weighting import equally_weighted, weighting_of
 from interp.render.figures.yes_or_no import is_yes_or_no
@@ -72,7 +72,7 @@ def _centre(record: Record, entry: Quantity) -> tuple[str, np.ndarray]:
     with np.errstate(invalid="ignore"):
         if np.isinf(entry.values).any():
             return f"{lead}median", entry.marginal.quantiles([0.5])[0]
-        means = np.where(entry.values.notnull().any(entry.values.dims[0]), entry.marginal.mean(), np.nan)
+        means = np.where(entry.values.notnull().any(DRAW), entry.marginal.mean(), np.nan)
     if is_yes_or_no(record.model, entry.variable):
         return "probability", means
     return f"{lead}mean" if lead or len(entry.values) > 1 else "value", means

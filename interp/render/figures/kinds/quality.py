@@ -10,7 +10,7 @@ import pandas as pd
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
-from interp.render.figures.numbered import list_names, number_points
+from interp.render.figures.numbered import enlargement, list_names, number_points
 from interp.render.figures.subject import Subject
 from interp.render.figures.weighted.factors import quality_and_uniqueness
 from interp.render.figures.weighted.weighting import shares
@@ -39,13 +39,13 @@ def chart(subject: Subject) -> Chart:
 
 def _draw(titles: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
     panels = split(numbers, "panel")
-    axes, placed = figure.panels(len(panels), 2.8, across=2), []
+    axes, placed = figure.panels(len(panels), 2.8 * enlargement(figure, numbers["label"], len(panels)), across=2), []
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
         colours = {"c": own["value"], "cmap": "viridis", "vmin": 0, "vmax": numbers["value"].max()}
         dots = ax.scatter(own["x"], own["y"], 14, edgecolors=marks.DARK, linewidths=0.3, zorder=3, **colours)
         ax.margins(0.08)
         ax.set(xlim=np.maximum(ax.get_xlim(), 0), ylim=ax.get_ylim())
-        x, y = (np.linspace(*np.maximum(ends, 0), 60) for ends in (ax.get_xlim(), ax.get_ylim()))
+        x, y = (np.linspace(max(low, 0), high, 60) for low, high in (ax.get_xlim(), ax.get_ylim()))
         ax.contour(x, y, np.outer(y, x), 6, colors="#CCCCCC", linewidths=0.5, zorder=0)
         marks.add_title(ax, titles[panel])
         marks.label_axes(ax, "Uniqueness", "Quality" * marks.starts_a_row(ax))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ def chart(subject: Subject) -> Chart:
 
 
 def _of_panel(subject: Subject, shown: list[tuple[Record, Quantity]], along: Hashable) -> Iterator[pd.DataFrame]:
-    def labels(quantity: Quantity) -> object:
+    def labels(quantity: Quantity) -> Any:
         return quantity.values[along].values if along else ""
 
     record, first = shown[0]

@@ -11,6 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from interp.data.labels import Label
 from interp.model.expressions import Reduce
 from interp.model.times_reached import times_reached
 from interp.render.figures import marks
@@ -35,12 +36,10 @@ def chart(subject: Subject) -> Chart:
                 raise NotApplicable(f"`{quantity.key}` would need too many panels; --select some labels")
             for group in quantity.entries(along):
                 panel = group.labels if subject.is_mixed else group.key
-                titles[panel] = ", ".join(
-                    f"{k} = {x}" if not isinstance(x, str) else x for k, x in group.picked.items()
-                )
+                titles[panel] = ", ".join(_named(*each) for each in group.picked.items())
                 labels[panel] = subject.wording(fits, with_labels=False)
                 for entry in group.entries():
-                    series = str(entry.picked[along]) if along else subject.series(record)
+                    series = _named(along, entry.picked[along]) if along else subject.series(record)
                     both = {"probability": entry, "equal": equally_weighted(record, entry) if len(fits) == 1 else None}
                     parts += [
                         _steps(k, x.marginal, span).assign(panel=panel, series=series) for k, x in both.items() if x
@@ -48,6 +47,10 @@ def chart(subject: Subject) -> Chart:
     caption = f"The probability that {'; '.join(dict.fromkeys(x.plain for x in labels.values()))} has been reached "
     caption += "by each time. What a curve lacks of 100% at its end is the probability that it is not reached."
     return Chart(joined(parts), partial(_draw, titles, {panel: x.axis for panel, x in labels.items()}), caption)
+
+
+def _named(dim: Hashable, label: Label) -> str:
+    return label if isinstance(label, str) else f"{dim} = {label:g}"
 
 
 def _curves_along(subject: Subject, quantity: Quantity) -> Hashable:
@@ -91,10 +94,8 @@ def _draw(titles: dict[str, str], labels: dict[str, str], figure: Plot, numbers:
             key[marks.fit_name(name) if len(styles) > 1 else "Weighted"] = line
         for name, curve in split(only(own, "equal"), "series").items():
             ax.step(curve["x"], curve["y"], where="post", **marks.EQUAL_EDGE | {"color": styles[name]["color"]})
-        ax.set(
-            xlim=(numbers["x"].min(), numbers["x"].max()) if len(set(labels.values())) == 1 else None,
-            ylim=(-0.02, 1.02),
-        )
+        ax.set_ylim(-0.02, 1.02)
+        ax.margins(x=0.02)
         ax.locator_params(axis="x", nbins=5)
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         marks.add_title(ax, titles[panel])

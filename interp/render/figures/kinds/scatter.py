@@ -14,7 +14,7 @@ from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
 from interp.render.figures.counterparts import counterpart, model_points
 from interp.render.figures.lettering import number
-from interp.render.figures.numbered import list_names, number_points
+from interp.render.figures.numbered import enlargement, list_names, number_points
 from interp.render.figures.record import DRAW, Quantity
 from interp.render.figures.subject import Subject, Wording
 from interp.render.figures.weighted.weighting import are_weights, model_dimension, shares, weighting_of
@@ -76,9 +76,8 @@ def _per_model(subject: Subject, quantity: Quantity) -> _Axis:
 
 def _draw(labels: dict[str, tuple[str, str]], figure: Plot, numbers: pd.DataFrame) -> None:
     panels, placed = split(numbers, "panel"), []
-    for ax, (panel, own) in zip(
-        figure.panels(len(panels), 2.6 if len(panels) < 3 else 2.2), panels.items(), strict=True
-    ):
+    height = (2.6 if len(panels) < 3 else 2.2) * enlargement(figure, numbers["label"], len(panels))
+    for ax, (panel, own) in zip(figure.panels(len(panels), height), panels.items(), strict=True):
         if np.isfinite(own[["x", "y"]]).all(axis=None) and len(own) > 2 and own[["x", "y"]].nunique().min() > 1:
             ax.set_title(f"r = {number(own['x'].corr(own['y']), 1)}", loc="right", fontsize=7)
         ax.margins(0.08)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.ticker import NullLocator, PercentFormatter
 
@@ -28,7 +29,8 @@ def chart(subject: Subject) -> Chart:
             for figure in ("shift", "shift_error", "width_change")
         )
         parts.append(rows("change", panel="shift", series=name, x=powers, y=shift, sd=error))
-        parts.append(rows("change", panel="width_change", series=name, x=powers, y=width))
+        if np.isfinite(width).all():
+            parts.append(rows("change", panel="width_change", series=name, x=powers, y=width))
     caption = (
         f"How {target.plain} changes when one prior is raised to a power: below 1 it is weaker, and above 1 stronger. "
         f"A flat line is a prior whose strength does not matter. {target.note}"
@@ -43,7 +45,7 @@ def _draw(target: Shifted, names: dict[str, str], figure: Plot, numbers: pd.Data
         "shift": f"Shift in the {target.centre} of {target.axis}{target.units}",
         "width_change": f"Change in the 5–95% width of {target.axis}",
     }
-    axes = figure.panels(2, 2.3, across=2)
+    axes = figure.panels(numbers["panel"].nunique(), 2.3, across=2)
     for ax, (panel, own) in zip(axes, split(numbers, "panel").items(), strict=True):
         ax.axhline(0, color=marks.GREY, linewidth=0.4)
         for place, (name, curve) in enumerate(split(own, "series").items()):
@@ -56,5 +58,6 @@ def _draw(target: Shifted, names: dict[str, str], figure: Plot, numbers: pd.Data
         ax.set_xticks(ticks := [0.8, 0.9, 1, 1.1, 1.25], [f"{tick:g}" for tick in ticks])
         ax.xaxis.set_minor_locator(NullLocator())
         marks.label_axes(ax, "Power of the prior (weaker to stronger)", labels[panel])
-    axes[1].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    for ax in axes[1:]:
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.key(key)

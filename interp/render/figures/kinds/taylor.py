@@ -17,7 +17,7 @@ from interp.render.figures import marks
 from interp.render.figures.canvas import INCHES, Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
 from interp.render.figures.counterparts import source_name
-from interp.render.figures.numbered import list_names, number_points
+from interp.render.figures.numbered import enlargement, list_names, number_points
 from interp.render.figures.record import Quantity, names_of
 from interp.render.figures.subject import Subject
 from interp.render.figures.weighted.fields import Compared, compared_fields, is_comparable
@@ -25,7 +25,7 @@ from interp.render.figures.weighted.weighting import model_dimension
 
 _CORRELATIONS = np.array([0.9999, 0.999, 0.998, 0.995, 0.99, 0.98, 0.95, 0.9, 0.8, 0.7, 0.6, 0.4, 0.2, 0])
 _CORRELATIONS = np.r_[_CORRELATIONS, -_CORRELATIONS[-2:3:-1], -1]
-_GRID = {"color": "#D0D0D0", "linewidth": 0.4, "zorder": 0}
+_GRID: dict = {"color": "#D0D0D0", "linewidth": 0.4, "zorder": 0}
 _HIGHEST = 3.2
 """Of a panel, in inches."""
 _GREEN = marks.PALETTE[2]
@@ -88,10 +88,13 @@ def _draw(titles: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
     sectors = {panel: _sector(own) for panel, own in panels.items()}
     views = {panel: _view(*sector) for panel, sector in sectors.items()}
     is_half = any(widest > np.pi / 2 for _, widest in sectors.values())
-    width = figure.widen(INCHES["two-column" if is_half or len(panels) > 1 else "one-column"])
+    if is_half or len(panels) > 1:
+        figure.widen(INCHES["two-column"])
+    highest = _HIGHEST * enlargement(figure, numbers["label"], len(panels))
+    width = figure.widen(INCHES["one-column"])
     across = 2 if len(panels) > 1 and not is_half and width > 5 else 1
     shapes = [top / (right - left) for left, right, top in views.values()]
-    shape = min(max(shapes), _HIGHEST / (width / across))
+    shape = min(max(shapes), highest / (width / across))
     height = shape * (width / across - 0.1) + 0.5
     for ax, (panel, own) in zip(figure.panels(len(panels), height, across), panels.items(), strict=True):
         _draw_sector(ax, *sectors[panel])
@@ -156,5 +159,5 @@ def _draw_sector(ax: Axes, radii: np.ndarray, widest: float) -> None:
 
 def _outside(ax: Axes, text: str, radius: float, angle: float, gap: float, rotation: float) -> Text:
     way = np.array([np.cos(angle), np.sin(angle)])
-    style = {"fontsize": 7, "ha": "center", "va": "center", "rotation": rotation, "annotation_clip": False}
+    style: dict = {"fontsize": 7, "ha": "center", "va": "center", "rotation": rotation, "annotation_clip": False}
     return ax.annotate(text, tuple(radius * way), tuple(gap * way), textcoords="offset points", **style)

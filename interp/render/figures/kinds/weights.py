@@ -81,7 +81,7 @@ def _draw(titles: dict[str, str], axis: str, figure: Plot, numbers: pd.DataFrame
         else:
             ax.barh(at, weights["x"], 0.7, color=marks.BLUE, alpha=0.85, linewidth=0)
         for equal in only(own, "equal")["x"]:
-            key[EQUAL] = ax.axvline(equal, color=marks.DARK, linewidth=0.7, linestyle=marks.DASHED)
+            key[EQUAL] = ax.plot([equal] * 2, [-0.6, len(places)], **marks.EQUAL_STYLE)[0]
             effective = f"Effective number: {1 / np.sum(weights['x'] ** 2):.1f} of {len(weights)}"
             ax.text(1, 1, effective, transform=ax.transAxes, ha="right", va="top", fontsize=6.5, color=marks.DARK)
         ax.set(xlim=(0, 1.04 * numbers.filter(["x", "q95"]).max(axis=None)), ylim=(len(places) - 0.3, -1.9))

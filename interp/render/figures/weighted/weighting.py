@@ -100,9 +100,9 @@ def shares(subject: Subject, record: Record, quantity: Quantity | None = None) -
         whole = record.quantity(quantity.variable) or quantity
         if (whole.values < 0).any() or np.isinf(whole.values).any():
             raise NotApplicable(f"`{quantity.key}` has negative or infinite values, so it is no weight")
-        return replace(quantity, values=quantity.values / quantity.cut(whole.values.sum(dim))), dim
+        return replace(quantity, values=quantity.values / quantity.cut(whole.values.sum([dim]))), dim
     for found, dim in _candidates(record, quantity):
-        scaled = replace(found, values=found.values / found.values.sum(dim))
+        scaled = replace(found, values=found.values / found.values.sum([dim]))
         picked = {key: x for key, x in (quantity.picked if quantity else {}).items() if key != dim}
         if dim in (scaled := subject.selected(scaled.at(picked))).dims:
             return scaled, dim
@@ -151,4 +151,4 @@ def _reads_alike(one: Expr, other: Expr) -> bool:
 def _adds_up_to_one(array: xr.DataArray | None, dim: Hashable) -> bool:
     if array is None or dim not in array.dims or (array < 0).any():
         return False
-    return bool(np.allclose(array.sum(dim), 1, rtol=0, atol=1e-6))
+    return bool(np.allclose(array.sum([dim]), 1, rtol=0, atol=1e-6))
