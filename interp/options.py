@@ -16,6 +16,8 @@ VERIFY_DRAWS = 1000
 """For each truth. A score averages over them, and with them over the Monte Carlo error."""
 FEWEST_DRAWS, MOST_DRAWS = 20, 1_000_000
 LARGEST_SEED = 2**63 - 1
+EQUAL_WEIGHTS, OWN_PRIOR = "equal", "prior"
+"""The baselines of `verify` that are not specs."""
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Chunks:
     def __init__(self, model: Model, sources: list[Source], labels: dict[str, list[Label]]) -> None:
         self._model, self._sources, self.labels = model, sources, labels
         with closing(sources):
-            ready = prepared(model, sources)
+            ready = prepared(model, sources, labels)
             self._along = {name: self._dimensions_of(x, ready) for name, x in model.variables.items() if x.origins}
             arrays = [x for name in self._along for o in model.variables[name].origins for _, x in locate(o, ready)]
             places = [(source, x) for source in ready for name in labels if (x := source.find(name)) is not None]

@@ -92,7 +92,7 @@ def files(name: str, what: str) -> Callable[..., Any]:
 
 
 data = _together(
-    files("--data", "A table, workbook, netCDF file or Zarr store. Repeat it for more."),
+    files("--data", "A table, workbook, netCDF file, Zarr store or result. Repeat it for more."),
     click.option(
         "--set",
         "settings",

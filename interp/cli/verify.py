@@ -23,6 +23,7 @@ from interp.options import VERIFY_DRAWS
 @click.option("--subset", multiple=True, metavar="GROUP|CONDITION", help="Also score these truths apart: 'dT_m > 2'.")
 @options.by
 @options.sweep
+@options.scheduler
 @options.as_json
 @options.out("Write every case's forecast, as netCDF.")
 @options.sampling_with(VERIFY_DRAWS, "The number of draws for each truth.")

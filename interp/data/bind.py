@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import xarray as xr
@@ -15,10 +13,10 @@ from interp.data.bound import Axis, Bound
 from interp.data.fields import LARGEST_ARRAY, Field, read_field
 from interp.data.groups import find_grouping
 from interp.data.labels import Labels, as_labels, read_labels
-from interp.data.prepare import prepared
+from interp.data.prepare import placed_at, prepared
 from interp.data.selection import selected
 from interp.data.sources import Source, closing, locate
-from interp.errors import InterpError, Problems, Span, fault, suggest
+from interp.errors import Problems, fault, suggest
 from interp.model.indices import number_in
 from interp.model.model import Model, Variable
 from interp.model.names import canonical
@@ -44,7 +42,7 @@ def _bind(model: Model, given: list[Source]) -> Bound:
                 ]
     groupings: dict[str, Field] = {}
     for index in (model.indices[letter] for letter in model.indices.groups if letter in model.letters_in_use):
-        with problems.collecting(), _placed_at(index.span):
+        with problems.collecting(), placed_at(index.span):
             groupings[index.letter] = find_grouping(index, sources)
     problems.raise_any()
 
@@ -82,7 +80,7 @@ def _bind(model: Model, given: list[Source]) -> Bound:
 
 
 def _read(model: Model, variable: Variable, origin: tree.Origin, sources: list[Source]) -> Field:
-    with _placed_at(origin.span):
+    with placed_at(origin.span):
         source, array = _only_one(variable, origin, sources)
         letters = variable.letters[:-1] if variable.stacked else variable.letters
         model.indices.check_nesting(letters, variable.span)
@@ -98,7 +96,7 @@ def _sliced(model: Model, variable: Variable, origin: tree.Origin, sources: list
         if source.to_select:
             others = {name: labels for name, labels in source.to_select.items() if name.casefold() not in fixed}
             sources[place] = dataclasses.replace(source, to_select=others)
-    with _placed_at(origin.span):
+    with placed_at(origin.span):
         chosen = [_only_one(variable, origin, prepared(model, sources))[0]]
         for dimension, label in origin.slices:
             array = chosen[0].find(dimension)
@@ -107,16 +105,6 @@ def _sliced(model: Model, variable: Variable, origin: tree.Origin, sources: list
                 raise fault(f"{chosen[0].title} has no {dimension} `{label}`", fix=fix)
             chosen = selected(chosen, dimension, as_labels([label]))
     return chosen
-
-
-@contextmanager
-def _placed_at(span: Span) -> Iterator[None]:
-    """The readers know nothing of the spec, so their faults come without a place in it."""
-    try:
-        yield
-    except InterpError as error:
-        placed = (dataclasses.replace(problem, span=problem.span or span) for problem in error.problems)
-        raise InterpError(*placed) from None
 
 
 def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) -> tuple[Source, xr.DataArray]:
@@ -142,6 +130,7 @@ def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) ->
         hints = [suggest(origin.variable, names), f"there are {quoted(names, most=30)}" if names else ""]
         if any(number_in(name) is not None for name in names):
             hints.append("if these are values, add a first row that names the columns")
+            hints.append(f"if the headings are labels: --set 'source NAME with {origin.variable} across year'")
         hints.append(f"to read another, use `--set 'data {variable.name} from NAME'`")
         places = listing((source.title for source in searched), last="or")
         raise fault(f"there is no `{origin.variable}` in {places}", fix="\n".join(filter(None, hints)))

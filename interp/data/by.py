@@ -19,8 +19,9 @@ def dimensions_by(model: Model, sources: list[Source], written: list[str]) -> di
     """The labels that are left by `--select`, and that every source with that dimension has."""
     found: dict[str, list[Label]] = {}
     with closing(sources):
-        ready = prepared(model, sources)
-        for name in (name.strip() for text in written for name in text.split(",")):
+        names = [name.strip() for text in written for name in text.split(",")]
+        ready = prepared(model, sources, names)
+        for name in names:
             if name.casefold() in map(str.casefold, found):
                 raise fault(f"--by names `{name}` twice")
             if letters := [

@@ -158,7 +158,7 @@ class _Reader:
                 f"{self._what} also runs over {quoted(leftover)}, which `{self._spelling}` has no index for",
                 fix=f"choose one label, as in `--select {first}={example}`, or give the spec an index over it"
                 + (f" (for members, `{declare}`)" if declare and len(leftover) == 1 else "")
-                + f"\nseparate fits for all labels at once (`--by {','.join(leftover)}`) are not available yet",
+                + f"\nfor a separate fit at each label: `--by {','.join(leftover)}`",
             )
 
     def labelled(self, values: np.ndarray) -> np.ndarray:

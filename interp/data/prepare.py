@@ -19,8 +19,8 @@ from interp.syntax import tree
 from interp.wording import listing
 
 
-def prepared(model: Model, sources: list[Source]) -> list[Source]:
-    """Preparing them a second time changes nothing."""
+def prepared(model: Model, sources: list[Source], by: Iterable[str] = ()) -> list[Source]:
+    """Preparing them a second time changes nothing. `by` names further dimensions that will be wanted."""
     if not sources or (select := sources[0].to_select) is None:
         return sources
     statements: dict[str | None, tree.DescribeSource] = {}
@@ -28,7 +28,9 @@ def prepared(model: Model, sources: list[Source]) -> list[Source]:
         if meant := _meant_by(statement, sources, model):
             statements[name := statement.name.spelling] = statement
             sources = [dataclasses.replace(source, name=name) if source is meant else source for source in sources]
-    dimensions = {folded(name) for index in model.indices.values() for name in index.names} | set(map(folded, select))
+    dimensions = {folded(name) for index in model.indices.values() for name in index.names} | set(
+        map(folded, [*select, *by])
+    )
     sources = [_described(source, statements.get(source.name), model, dimensions) for source in sources]
     for dimension, labels in select.items():
         wanted = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else labels

@@ -113,7 +113,7 @@ def sample_again(compiled: Compiled, start: Proposal, rng: np.random.Generator, 
             if efficiency > 0.6 or 0.1 < efficiency < 1.15 * before:
                 break
             run.learn(pilot, split=False)
-        for _ in range(2 if efficiency > 0.1 else 0):
+        for _ in range(3 if efficiency > 0.1 else 0):
             final = run.weighted(BATCH * max(math.ceil(0.55 * number / efficiency / BATCH), 2), "sampling", [])
             if final.ess >= number / 2 and final.pareto_k <= LARGEST_PARETO_K:
                 return final

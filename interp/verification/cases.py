@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 
-from interp.compile.known import Known
-from interp.compile.reported import reported
-from interp.data.bind import bind
-from interp.data.bound import Bound
 from interp.data.labels import likeness
-from interp.data.realign import moved, positions_on
-from interp.data.sources import Source
 from interp.errors import InterpError, Rejection, fault
-from interp.model.model import Model
 from interp.results.marginal import Marginal, mixture
-from interp.units.reconcile import reconciled
-from interp.units.transfer import in_units_of
-from interp.verification.forecaster import Forecaster, Method
-from interp.verification.pseudo import reads_pseudo, with_pseudo
-from interp.verification.roles import Roles
+from interp.verification.classes import relatives_of, subsets_of
+from interp.verification.entrant import Data, Entrant
+from interp.verification.forecaster import Method
 from interp.verification.scores import BASELINE, FAILED, FORECAST, LEVELS, REJECTED, UNTRUSTED, crps
 from interp.verification.sorting import Sorting
-from interp.verification.truths import Truths, cells_dropped, truths_of
+from interp.verification.truths import Truths, truths_of
 from interp.wording import listing
 
 MOST_ENTRIES = 200
@@ -46,81 +36,31 @@ class Design:
     seed: int
 
 
-class Data:
-    """The sources of the ensemble and of the truths. Specs that read alike share one binding."""
-
-    def __init__(self, sources: list[Source], pseudo: list[Source]) -> None:
-        self.sources, self.pseudo = sources, pseudo
-        self._bound: dict[tuple, Bound] = {}
-
-    def bound(self, model: Model, sources: list[Source]) -> Bound:
-        read = [(x.name, x.letters, x.origins, x.values) for x in model.variables.values() if x.origins or x.values]
-        extents = [(letter, index.extent, letter in model.letters_in_use) for letter, index in model.indices.items()]
-        key = repr(([(x[0], x[1], [(y.source, y.variable, y.slices) for y in x[2]], x[3]) for x in read], extents))
-        full = (key, *(each.span.text for each in model.sources), *(each.title for each in sources))
-        if full not in self._bound:
-            self._bound[full] = reconciled(model, bind(model, sources))
-        return self._bound[full]
+@dataclass(frozen=True)
+class Part:
+    cases: xr.Dataset | None
+    account: list[str]
+    errors: dict[str, InterpError]
+    """The first fault of each method."""
 
 
-class Entrant:
-    """One method with its data."""
-
-    def __init__(self, method: Method, data: Data) -> None:
-        roles, self.method = method.roles, method
-        self._whole = whole = data.bound(roles.readable, data.sources)
-        self.truth_sources, self.model_of = (
-            with_pseudo(roles, data.sources, data.pseudo) if data.pseudo else (data.sources, {})
-        )
-        own, self.notes = (
-            _in_units_of(whole, data.bound(roles.analog_model, self.truth_sources)) if data.pseudo else (whole, [])
-        )
-        self.ensemble = (
-            whole.without(roles.readable, dropped) if (dropped := cells_dropped(roles, own, whole)) else whole
-        )
-        own = _alike(roles, own, whole, self.ensemble) if data.pseudo else self.ensemble
-        self.truths = truths_of(roles, own, self.ensemble, roles.analogs)
-        self._places = {likeness(label): place for place, label in enumerate(self.truths.labels)}
-        self._forecaster = Forecaster(method, whole, self.ensemble)
-        self._target = reported(Known(roles.forecast, self.ensemble))[0]
-        self.entries = list(self._target.entries(Known(roles.forecast, self.ensemble)))
-        models = self.ensemble.axes[roles.letter]
-        self._codes = dict(zip(map(likeness, models.names()), models.codes.tolist(), strict=True))
-
-    def has(self, label: str) -> bool:
-        return likeness(label) in self._places
-
-    def truth(self, label: str) -> np.ndarray:
-        return self.taken(self.truths.values[self.method.name])[self._places[likeness(label)]]
-
-    def taken(self, values: np.ndarray) -> np.ndarray:
-        """(anything, entry) from (anything, the axes of the target's variable)."""
-        return self._target.take(values).reshape(len(values), -1)
-
-    def forecast(self, label: str, gone: set, rng: np.random.Generator) -> tuple[Marginal, str]:
-        roles, place = self.method.roles, self._places[likeness(label)]
-        observed = {x.of.variable: self.truths.values[x.of.variable][place] for x in roles.observed}
-        unkept = {name: self._moved(name, x, self.ensemble, self._whole) for name, x in observed.items()}
-        codes = [self._codes[model] for model in gone if model in self._codes]
-        marginal, doubt = self._forecaster(observed, unkept, codes, rng)
-        return marginal.rearranged(self.taken), doubt
-
-    def _moved(self, name: str, values: np.ndarray, source: Bound, wanted: Bound) -> np.ndarray:
-        model = self.method.roles.written
-        axes = model.axes(model.variables[name])
-        return moved(values, [source.axes[x] for x in axes], [wanted.axes[x] for x in axes])
-
-
-def run_cases(design: Design, data: Data, progress: Callable[[float], None]) -> tuple[xr.Dataset, list[str]]:
-    """With lines on what was used."""
+def run_cases(design: Design, data: Data, share: slice, progress: Callable[[float], None]) -> Part:
+    """`share` chooses among the truths."""
     entrants = {name: Entrant(method, data) for name, method in design.methods.items()}
     first = next(iter(entrants.values()))
     labels, models = _common_truths(entrants)
     truths = np.stack([first.truth(label) for label in labels])
     _check_same_question(entrants, labels, truths)
     members = truths_of(first.method.roles, first.ensemble, first.ensemble, [first.method.roles.truth])
-    relatives = _relatives(design, data, first, labels, models)
+    relatives = relatives_of(design.relatives, data, first, labels, models)
     levels = LEVELS if truths.shape[1] > MOST_ENTRIES else np.arange(1, 100) / 100
+
+    for entrant in entrants.values():
+        entrant.find_start(labels, relatives, design.seed)
+    lines = list(_account(entrants, members, labels, models))
+    labels, models, truths, relatives = labels[share], models[share], truths[share], relatives[share]
+    if not labels:
+        return Part(None, lines, {})
 
     rows, errors = list[dict](), dict[str, InterpError]()
     for place, (label, gone) in enumerate(zip(labels, relatives, strict=True)):
@@ -130,8 +70,7 @@ def run_cases(design: Design, data: Data, progress: Callable[[float], None]) -> 
         # References come first, since they stand in wherever a method has no forecast.
         for name in sorted(entrants, key=lambda name: name not in design.references.values()):
             try:
-                rng = np.random.default_rng([design.seed, *label.encode()])
-                forecasts[name], doubt = entrants[name].forecast(label, gone, rng)
+                forecasts[name], doubt = entrants[name].forecast(label, gone, design.seed)
                 outcomes[name] = (UNTRUSTED, doubt) if doubt else (FORECAST, "")
             except InterpError as error:
                 errors.setdefault(name, error)
@@ -147,25 +86,8 @@ def run_cases(design: Design, data: Data, progress: Callable[[float], None]) -> 
 
     cases = _dataset(rows, truths, {"truth": labels, "entry": first.entries, "level": levels}, models)
     cases["left_out"] = "truth", [sum(likeness(x) in gone for x in set(members.models)) for gone in relatives]
-    cases["subset"] = xr.DataArray(_subsets(design, data, first, labels, models), dims=("sorting", "truth"))
-    _raise_if_hopeless(design, cases, errors)
-    return cases, list(_account(entrants, members, labels, models))
-
-
-def _in_units_of(ensemble: Bound, own: Bound) -> tuple[Bound, list[str]]:
-    found = {name: in_units_of(values, own, name, ensemble, name) for name, values in own.arrays.items()}
-    notes = [note for _, said in found.values() for note in said]
-    return dataclasses.replace(own, arrays={name: values for name, (values, _) in found.items()}), notes
-
-
-def _alike(roles: Roles, own: Bound, whole: Bound, ensemble: Bound) -> Bound:
-    """The pseudo-observations without the labels that `keep` dropped from the ensemble."""
-    dropped = {}
-    for letter in roles.analog_model.letters_in_use - roles.model_letters:
-        if len(ensemble.axes[letter]) < len(whole.axes[letter]):
-            axis = own.axes[letter]
-            dropped[own.indices[letter].dimension] = axis.codes[positions_on(ensemble.axes[letter], axis) < 0]
-    return own.without(roles.analog_model, dropped) if dropped else own
+    cases["subset"] = xr.DataArray(subsets_of(design.subsets, data, first, labels, models), dims=("sorting", "truth"))
+    return Part(cases, lines, errors)
 
 
 def _common_truths(entrants: dict[str, Entrant]) -> tuple[list[str], list[str]]:
@@ -190,40 +112,6 @@ def _check_same_question(entrants: dict[str, Entrant], labels: list[str], truths
         if own.shape != truths.shape or not np.allclose(own, truths, rtol=0, atol=1e-5 * np.abs(truths).max()):
             message = f"`{name}` and `{first}` forecast different things: the analogs of their targets differ"
             raise fault(message, entrant.method.roles.truth.span, "give them the same periods, or verify them apart")
-
-
-def _relatives(design: Design, data: Data, first: Entrant, labels: list[str], models: list[str]) -> list[set]:
-    """For each truth, the likeness of every model that leaves the ensemble."""
-    gone = [set() if data.pseudo else {likeness(model)} for model in models]
-    if not (sorting := design.relatives):
-        return gone
-    if not sorting.is_grouping:
-        if data.pseudo:
-            raise fault("with --pseudo, relatives go by a group, not by a condition", fix="as in `--relatives family`")
-        found = sorting.relatives(data.bound(sorting.model, data.sources))
-        return [own | found.get(likeness(model), set()) for own, model in zip(gone, models, strict=True)]
-    groups = sorting.classes(data.bound(sorting.model, data.sources))
-    own_groups = _classes(sorting, data, first, labels, models)
-    if lacking := sorted({x for x, group in zip(models, own_groups, strict=True) if group in ("", f"{x} alone")}):
-        fix = (
-            f"add them to the table, or make each a group alone: --relatives 'index Z = {sorting.name} of m else m; Z'"
-        )
-        raise fault(f"--relatives: there is no {sorting.name} for {listing(lacking, most=30)}", fix=fix)
-    return [own | {x for x in groups if groups[x] == group} for own, group in zip(gone, own_groups, strict=True)]
-
-
-def _subsets(design: Design, data: Data, first: Entrant, labels: list[str], models: list[str]) -> np.ndarray:
-    found = [_classes(sorting, data, first, labels, models) for sorting in design.subsets]
-    return np.array(found, str).reshape(len(found), len(labels))
-
-
-def _classes(sorting: Sorting, data: Data, first: Entrant, labels: list[str], models: list[str]) -> list[str]:
-    """Each truth's. A table beside the pseudo-observations knows their models, but not their runs."""
-    sources = first.truth_sources
-    if data.pseudo and not reads_pseudo(sorting.model, sources, data.pseudo) and not sorting.is_grouping:
-        sources = [each for each in sources if each.title not in (x.title for x in data.pseudo)]
-    found = sorting.classes(data.bound(sorting.model, sources))
-    return [found.get(likeness(x)) or found.get(likeness(y), "") for x, y in zip(labels, models, strict=True)]
 
 
 def _equal_weights(first: Entrant, members: Truths, gone: set, label: str) -> Marginal:
@@ -253,7 +141,7 @@ def _dataset(rows: list[dict], truths: np.ndarray, coords: dict, models: list[st
     )
 
 
-def _raise_if_hopeless(design: Design, cases: xr.Dataset, errors: dict[str, InterpError]) -> None:
+def raise_if_hopeless(design: Design, cases: xr.Dataset, errors: dict[str, InterpError]) -> None:
     """A fault in every case is a fault of the spec or the data, unless another swept value is free of it."""
     for name, error in errors.items():
         variants = [x for x, family in design.families.items() if family == design.families.get(name)] or [name]

@@ -76,7 +76,7 @@ class Forecaster:
                     ready[name] = known[name]
         self._ensemble = dataclasses.replace(ensemble, arrays=ready)
         self._start: Start | None = None
-        self._has_begun = False
+        self.has_begun = False
         self._last: tuple[object, Bound, dict[str, np.ndarray]] = None, ensemble, {}
 
     def __call__(
@@ -105,8 +105,8 @@ class Forecaster:
         if exact := not model.evidence and exact_marginal(known, method.name):
             return exact, ""
         found = method.refit(known, rng, self._start)
-        if not self._has_begun:
-            self._start, self._has_begun = found.start, True
+        if not self.has_begun:
+            self._start, self.has_begun = found.start, True
         return found.marginal(found.values[method.name]), found.doubt
 
     def _without(self, dropped: dict, gone: Collection[int]) -> Bound:

@@ -19,7 +19,7 @@ def wording(text):
     return {" ".join(re.sub(r"-?\d[\d.,]*", "#", line).split()) for line in text.splitlines()}
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "specs.md", "data.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "specs.md", "data.md", "verify.md", "cells.md"])
 def test_a_reader_can_follow_the_page(page, tmp_path):
     printed, program = "", ""
     for name, kind, text in BLOCK.findall((DOCS / page).read_text("utf-8")):

@@ -1,0 +1,88 @@
+"""Runs every part of a request, here or on a cluster, and makes the Verification."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from interp.analysis.variants import Variant
+from interp.data.by import selections_by
+from interp.errors import InterpError
+from interp.options import EQUAL_WEIGHTS, OWN_PRIOR
+from interp.progress import Progress
+from interp.results.provenance import library_versions, source_records
+from interp.results.stored_spec import spec_attributes
+from interp.verification.cases import Part, raise_if_hopeless
+from interp.verification.request import Request, design_of, run_part, sources_of
+from interp.verification.verification import Verification
+from interp.workers import each_done
+
+
+def run(
+    request: Request, variants: list[Variant], by: list[str], notes: list[str], client: Any, show: Progress
+) -> Verification:
+    design, (sources, pseudo) = design_of(request), sources_of(request)
+    roles = next(iter(design.methods.values())).roles
+    labels, cases, lines = selections_by(roles.readable, sources, by), [], dict[str, list[str]]()
+    for own, parts in zip(labels, _parts(request, labels, client, show), strict=True):
+        found = [part.cases for part in parts if part.cases]
+        turns = np.concatenate([np.arange(each.sizes["truth"]) for each in found])
+        cases.append(xr.concat(found, "truth", data_vars="minimal").isel(truth=np.argsort(turns, kind="stable")))
+        errors: dict[str, InterpError] = {name: x for part in reversed(parts) for name, x in part.errors.items()}
+        raise_if_hopeless(design, cases[-1], errors)
+        for line in parts[0].account:
+            lines.setdefault(line, []).append(", ".join(map(str, own.values())))
+    used = [line if len(at) == len(labels) else f"{line} [{' | '.join(at)}]" for line, at in lines.items()]
+    about = {
+        "target": roles.target.name,
+        "description": roles.target.description or roles.written.variables[roles.target.value.variable].description,
+        "by": labels,
+        "references": design.references,
+        "swept": {each.name: each.labels for each in variants if each.labels},
+        "families": request.families,
+        "account": {"data": used, "method": [*_method_lines(request), *notes]},
+        "seed": request.options.seed,
+    }
+    provenance = {
+        "specs": {name: spec_attributes(file) for name, file in request.specs.items()},
+        "data_sources": source_records([*sources, *pseudo]),
+        "options": dataclasses.asdict(request.options),
+        "library_versions": library_versions(),
+    }
+    return Verification.of(cases, about, {key: json.dumps(value, default=str) for key, value in provenance.items()})
+
+
+def _parts(request: Request, labels: list[dict], client: Any, show: Progress) -> Iterator[list[Part]]:
+    """Those of each label of `--by`. A cluster's workers share out a label's truths if there are few labels."""
+
+    def advance(place: int, share: float) -> None:
+        show("forecasting", (place + share) / len(labels))
+
+    if client is None:
+        yield from ([run_part(request, x, slice(None), functools.partial(advance, at))] for at, x in enumerate(labels))
+        return
+    shares, done = -(-max(len(client.nthreads()), 1) // len(labels)), {}
+    tasks = (((at, k), (request, x, slice(k, None, shares))) for at, x in enumerate(labels) for k in range(shares))
+    for key, part in each_done(run_part, tasks, client):
+        done[key] = part
+        advance(0, len(done) / shares)
+    yield from ([done[at, k] for k in range(shares)] for at in range(len(labels)))
+
+
+def _method_lines(request: Request) -> Iterator[str]:
+    design, baseline = design_of(request), request.baseline
+    truths = (
+        "each model is the truth, and leaves the ensemble" if request.pseudo is None else "each pseudo run is a truth"
+    )
+    yield truths + (f"; its relatives leave, by {design.relatives.name}" if design.relatives else "")
+    analogs = (analog for each in design.methods.values() for analog in each.roles.observed)
+    supplied = dict.fromkeys(f"{each.name} = {each.value.span.text}" for each in analogs if each.value.span)
+    yield f"a truth supplies {'; '.join(supplied) or 'nothing: no data have an analog'}"
+    words = {EQUAL_WEIGHTS: "equal weights", OWN_PRIOR: "each spec without the observations"}
+    yield f"skill is against {words[baseline] if isinstance(baseline, str) else spec_attributes(baseline)['spec_name']}"
