@@ -1,7 +1,9 @@
 """The command line: options in, the public API called, text out."""
 
 import gc
+import importlib.metadata
 import os
+import re
 import sys
 import traceback
 import warnings
@@ -45,10 +47,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     """The `interp` program. Collecting garbage among the imports, and unloading them, would take a fifth of a fit."""
     gc.set_threshold(1_000_000)
-    if not any(word.partition("=")[0] in ("gather", "--by", "--scheduler") for word in sys.argv[1:]):
-        # If xarray finds Dask, it imports all of it to make one array. `None` is Python's mark of a missing module.
-        sys.modules.setdefault("dask", None)  # type: ignore[arg-type]
+    _hide_needless_dask(sys.argv[1:])
     status = main()
     # Every file is closed by now, and `click.echo` flushes.
     sys.stderr.flush()
     os._exit(status)
+
+
+def _hide_needless_dask(arguments: Sequence[str]) -> None:
+    """Up to 2026.9.0, xarray imports all of Dask to make one array. Later ones would take the mark for Dask itself."""
+    is_eager = [int(x) for x in re.findall(r"\d+", importlib.metadata.version("xarray"))] <= [2026, 9, 0]
+    if is_eager and not any(word.partition("=")[0] in ("gather", "--scheduler") for word in arguments):
+        sys.modules.setdefault("dask", None)  # type: ignore[arg-type]
