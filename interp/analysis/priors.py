@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from interp.compile.reported import whole
-from interp.infer.batched import compiler_options
+from interp.infer.compilation import compiler_options
 from interp.infer.diagnostics import can_reweight
 from interp.pipeline import Fit
 from interp.results.marginal import Marginal

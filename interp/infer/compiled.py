@@ -13,7 +13,8 @@ import numpy as np
 from scipy import special
 
 from interp.errors import InterpError, fault
-from interp.infer.batched import Batched, compiler_options
+from interp.infer.batched import Batched
+from interp.infer.compilation import Compilation
 from interp.infer.posterior import Inputs, Posterior, is_invalid
 from interp.infer.priors import draw_prior, known_priors
 from interp.progress import Progress
@@ -36,9 +37,11 @@ class Compiled:
         self._known_priors = known_priors(known, posterior.plan.sampled)
         self._held = posterior.inputs.blocks.costs()[0] + posterior.executable.size
         if self.dimension:
-            self._density = Batched(posterior.integrate, self.inputs, (np.zeros(self.dimension),), self._held)
+            identity, point = posterior.identity, (np.zeros(self.dimension),)
+            self._density = Batched(posterior.integrate, ("density", identity), self.inputs, point, self._held)
             given = {name: np.zeros(posterior.executable.shape(name)) for name in self._known_priors}
-            self._prior = Batched(posterior.prior_point, self.inputs, (given, np.uint32(0)), self._held, False)
+            examples = given, np.uint32(0)
+            self._prior = Batched(posterior.prior_point, ("prior", identity), self.inputs, examples, self._held, False)
 
     def with_inputs(self, inputs: Inputs) -> Compiled:
         """For other data of the same shapes, with nothing compiled again."""
@@ -128,8 +131,8 @@ class Compiled:
                     broken[name] |= is_invalid(site["fn"]) | no_density
             return broken, {name: trace[name]["value"] for name in posterior.plan.sampled}
 
-        with jax.enable_x64(True):
-            broken, values = jax.tree.map(np.asarray, jax.jit(survey)(point, self.inputs))
+        code = Compilation(survey, ("survey", posterior.identity), (point, self.inputs), optimise=False)
+        broken, values = jax.tree.map(np.asarray, code(point, self.inputs))
         culprit = next((node for node in nodes if node.name in needed and broken.get(node.name, False)), None)
         if not culprit or not all(np.isfinite(values[name]).all() for name in values if name in culprit.reads):
             return None
@@ -163,10 +166,11 @@ class Compiled:
         return self._integrated_once()[2] if self.posterior.plan.integrated and not self.dimension else []
 
     def _integrated_once(self) -> tuple[jax.Array, jax.Array, list[jax.Array]]:
-        options = compiler_options(self._held > LITTLE_WORK)
-        integrate = self.once("integrate", lambda: jax.jit(self.posterior.integrate, compiler_options=options))
-        with jax.enable_x64(True):
-            return integrate(self.inputs, np.zeros(0))
+        posterior, arguments, optimise = self.posterior, (self.inputs, np.zeros(0)), self._held > LITTLE_WORK
+        integrate = self.once(
+            "integrate", lambda: Compilation(posterior.integrate, ("once", posterior.identity), arguments, optimise)
+        )
+        return integrate(*arguments)
 
     @cached_property
     def _completion(self) -> Batched:
@@ -179,7 +183,8 @@ class Compiled:
         factors = self._density.example[2] if self._factors_vary else []
         examples = np.zeros(self.dimension), factors, np.zeros(posterior.noise_size), np.uint32(0)
         held = self._held if self._factors_vary else posterior.executable.size
-        return Batched(complete, (self.inputs, self._fixed_factors), examples, held, held * self._draws > LITTLE_WORK)
+        identity, shared = ("complete", posterior.identity, sorted(self._wanted)), (self.inputs, self._fixed_factors)
+        return Batched(complete, identity, shared, examples, held, held * self._draws > LITTLE_WORK)
 
 
 def _seeds(rng: np.random.Generator, number: int) -> np.ndarray:

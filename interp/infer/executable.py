@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import ast
+import contextlib
 import functools
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import jax
-import numpyro
-import numpyro.distributions as dist
 from jax import Array
 
 from interp.compile.generate import generate
 from interp.compile.known import Known
 from interp.compile.script import argument_values
+from interp.lazy import Lazy
 from interp.model.model import Model
+
+# Only tracing needs NumPyro, and code from the cache is not traced.
+numpyro, dist = Lazy("numpyro"), Lazy("numpyro.distributions")
 
 Trace = dict[str, dict[str, Any]]
 
@@ -27,7 +31,7 @@ _ONE_AT_A_TIME = threading.RLock()
 class Executable:
     def __init__(self, known: Known) -> None:
         self.known, self.model, self.bound = known, known.model, known.bound
-        program, self._function = generate(self.model), _model_function(self.model)
+        program = generate(self.model)
         values = argument_values(program, program.model_arguments, known)
         self.arguments = {variable: identifier for identifier, variable in program.variables.items()}
         self._sizes = {name: value for name, value in values.items() if isinstance(value, int)}
@@ -38,6 +42,16 @@ class Executable:
         """The number of entries of all unknowns and evidence."""
         nodes = [*(self.model.variables[name] for name in self.model.unknowns), *self.model.evidence]
         return sum(math.prod(self.bound.shape(self.model.axes(node))) for node in nodes)
+
+    @property
+    def identity(self) -> tuple:
+        """All that a trace of the model can depend on, apart from `arrays`. Comments and titles are no part of it."""
+        model = self.model
+        nodes = [*(x for name, x in model.variables.items() if name in model.unknowns), *model.evidence]
+        shapes = [(node.name, self.bound.shape(model.axes(node))) for node in nodes]
+        laws = [*model.latents.values(), *(each.law for each in model.evidence)]
+        kinds = [(law.family.name, law.is_gaussian, model.is_known(law)) for law in laws]
+        return ast.unparse(ast.parse(generate(model).functions)), self._sizes, shapes, kinds
 
     def shape(self, name: str) -> tuple[int, ...]:
         return self.bound.shape(self.model.axes(self.model.variables[name]))
@@ -50,12 +64,19 @@ class Executable:
             return value_of(site["name"], site["fn"]) if is_latent else None
 
         with _ONE_AT_A_TIME, numpyro.handlers.trace() as trace, numpyro.handlers.substitute(substitute_fn=substitute):
-            self._function(**arrays, **self._sizes)
+            _model_function(self.model)(**arrays, **self._sizes)
         return trace
 
     def placeholder(self, name: str, distribution: Any) -> Array:
         """A value for a latent on which the computation at hand does not depend."""
         return distribution.support.feasible_like(jax.numpy.zeros(self.shape(name)))
+
+
+@contextlib.contextmanager
+def tracing() -> Iterator[None]:
+    """A density is zero outside its support only while NumPyro validates, which the host program may have ended."""
+    with _ONE_AT_A_TIME, numpyro.validation_enabled(True):
+        yield
 
 
 @functools.lru_cache(maxsize=64)

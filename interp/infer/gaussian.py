@@ -10,11 +10,10 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-import numpyro.distributions as dist
 from jax import Array
 
 from interp.compile.known import Known
-from interp.infer.executable import unwrapped
+from interp.infer.executable import dist, unwrapped
 from interp.model.model import Evidence
 
 MOST_PRODUCTS = 20_000_000

@@ -13,12 +13,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from numpyro.infer.hmc import hmc
 
 from interp.errors import fault
-from interp.infer.batched import compiler_options
+from interp.infer.compilation import Compilation
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import chain_mixing
+from interp.infer.executable import numpyro
 from interp.infer.posterior import Inputs, Posterior
 from interp.infer.sample import Sample
 from interp.infer.screening import screened_prior
@@ -49,8 +49,13 @@ class Nuts:
         _check_gradients(compiled.posterior)
         self._compiled, self._rng, self._progress = compiled, rng, progress
         self._dense = compiled.dimension <= LARGEST_DENSE
-        options = compiler_options(optimise=True)
-        self._kernel = compiled.once("nuts", lambda: jax.jit(_kernel(compiled.posterior), compiler_options=options))
+        posterior, size = compiled.posterior, compiled.dimension
+        metric = np.zeros((size, size) if self._dense else size)
+        example = np.zeros(size), metric, 0.1, 0.9, True, np.uint32(0), compiled.inputs
+        progress("compiling NUTS", None)
+        self._kernel = compiled.once(
+            "nuts", lambda: Compilation(_kernel(posterior), ("nuts", posterior.identity), example)
+        )
 
     def sample(self, draws: int, acceptance: float, starts: np.ndarray | None = None) -> Sample:
         self._acceptance = acceptance
@@ -61,7 +66,6 @@ class Nuts:
             points = points[_far_apart(points)]
         self._chains = [_Chain(point, 0.1, rng) for point, rng in zip(points, self._rng.spawn(CHAINS), strict=True)]
 
-        self._progress("compiling NUTS", None)
         for window, stretches in enumerate(WARM_UP):
             run = self._run(stretches, "NUTS: warming up", sum(WARM_UP[:window]), sum(WARM_UP) + 1, adapt=True)
             self._update_metric(run, dense=self._dense and window > 0)
@@ -107,9 +111,7 @@ class Nuts:
 
         def advance(chain: _Chain) -> dict[str, np.ndarray]:
             settings = chain.step, self._acceptance, adapt, chain.rng.integers(2**32, dtype=np.uint32)
-            with jax.enable_x64(True):
-                found = self._kernel(chain.point, self._metric, *settings, self._compiled.inputs)
-            return jax.tree.map(np.asarray, found)
+            return jax.tree.map(np.asarray, self._kernel(chain.point, self._metric, *settings, self._compiled.inputs))
 
         parts = []
         with ThreadPoolExecutor(min(CHAINS, os.cpu_count() or 1)) as threads:
@@ -166,7 +168,7 @@ def _kernel(posterior: Posterior) -> Callable[..., dict[str, Array]]:
         def point_at(x: Array) -> Array:
             return start + (metric @ x if metric.ndim == 2 else metric * x)
 
-        begin, advance = hmc(lambda x: -posterior.log_density(inputs, point_at(x)), algo="NUTS")
+        begin, advance = numpyro.infer.hmc.hmc(lambda x: -posterior.log_density(inputs, point_at(x)), algo="NUTS")
         state = begin(
             jnp.zeros_like(start),
             STRETCH,

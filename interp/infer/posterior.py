@@ -10,13 +10,12 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-import numpyro.distributions as dist
 from jax import Array
 
 from interp.compile.plan import Plan
 from interp.infer.blocks import Blocks, arrange
 from interp.infer.elimination import draw_back, eliminate
-from interp.infer.executable import Executable, Trace, unwrapped
+from interp.infer.executable import Executable, Trace, dist, unwrapped
 from interp.infer.gaussian import Groups, coloured, group_observations, rows_of
 from interp.model.model import Evidence
 
@@ -66,6 +65,12 @@ class Posterior:
         bounded = [self.model.latents[name].is_bounded for name in self._free]
         self.is_bounded = np.repeat(np.array(bounded, bool), [math.prod(shape) for shape in self._free.values()])
         self.noise_size = blocks.cells + sum(map(math.prod, self._noisy.values()))
+
+    @property
+    def identity(self) -> tuple:
+        """All that the functions below can depend on, apart from their arguments: the key to their compiled code."""
+        plan, couples = self.plan, [each.name for each in self.plan.couples]
+        return self.executable.identity, plan.sampled, plan.integrated, plan.forward, couples, sorted(self.uncentred)
 
     def inputs_without(self, left_out: dict[Evidence, np.ndarray]) -> Inputs:
         """With the marked entries of these likelihoods absent, and every shape unchanged."""

@@ -24,9 +24,8 @@ class Replicator:
         self._absent = {x.name: np.isnan(known.array(x.value, model.axes(x))) for x in model.likelihoods}
         latents = {name: np.zeros(executable.shape(name)) for name in model.latents}
         by_bisection = any(not each.law.is_plain for each in model.likelihoods)
-        self._batched = Batched(
-            self._replicate, executable.arrays, (latents, np.uint32(0)), executable.size, by_bisection
-        )
+        identity, examples = ("replicate", executable.identity, list(self._absent)), (latents, np.uint32(0))
+        self._batched = Batched(self._replicate, identity, executable.arrays, examples, executable.size, by_bisection)
 
     def __call__(self, values: dict[str, np.ndarray], rng: np.random.Generator) -> dict[str, np.ndarray]:
         """(chain, draw, ...) by likelihood, with NaN where the data are absent."""

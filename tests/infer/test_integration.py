@@ -11,7 +11,7 @@ from synthetic import ensemble
 
 import interp
 from interp.compile.plan import plan_integration
-from interp.infer.batched import compiler_options
+from interp.infer.compilation import compiler_options
 from interp.infer.executable import Executable
 from interp.infer.posterior import Posterior
 from interp.infer.priors import draw_prior, known_priors
