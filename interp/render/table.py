@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from interp.render.text import aligned, printable
@@ -43,6 +44,8 @@ class Row:
     description: str = ""
     heavy_tails: bool = False
     trusted: bool = True
+    units: str = ""
+    """Those of the quantity, such as K."""
 
     @property
     def flags(self) -> str:
@@ -65,14 +68,20 @@ class Table:
 
         index = pd.MultiIndex.from_tuples([row.labels for row in self.rows], names=self.label_names)
         figures = [[row.figures.get(key) for key in self._keys] for row in self.rows]
-        return pd.DataFrame(figures, index if index.nlevels > 1 else index.get_level_values(0), self._keys, float)
+        frame = pd.DataFrame(figures, index if index.nlevels > 1 else index.get_level_values(0), self._keys, float)
+        if self._has_units:
+            frame.attrs["units"] = {
+                key: row.units for key, row in zip(frame.index, self.rows, strict=True) if row.units
+            }
+        return frame
 
     def to_csv(self) -> str:
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-        writer.writerow([*self.label_names, *self._keys, "description", "caution"])
+        writer.writerow([*self.label_names, *self._keys, "description", "caution", *["units"] * self._has_units])
         for row in self.rows:
             figures = (row.figures.get(key) for key in self._keys)
-            writer.writerow([*map(inert, row.labels), *figures, inert(row.description), row.flags])
+            units = [inert(row.units)] * self._has_units
+            writer.writerow([*map(inert, row.labels), *figures, inert(row.description), row.flags, *units])
         return text.getvalue()
 
     def to_latex(self) -> str:
@@ -121,7 +130,12 @@ class Table:
 
     @property
     def _numeric(self) -> range:
-        return range(len(self.label_names), len(self.label_names) + len(self.columns))
+        first = len(self.label_names) + self._has_units
+        return range(first, first + len(self.columns))
+
+    @cached_property
+    def _has_units(self) -> bool:
+        return any(row.units for row in self.rows)
 
     def _cells(self) -> list[list[str]]:
         """If the first row has heavy tails, its quantiles lead. A label is not repeated down the first column."""
@@ -129,10 +143,10 @@ class Table:
         if self.rows and self.rows[0].heavy_tails:
             places = {"mean": 1, "sd": 1}
             columns.sort(key=lambda x: places.get(x.heading, 0 if x.kind in ("value", "probability") else 2))
-        table = [[*[""] * len(self.label_names), *(column.heading for column in columns), ""]]
+        table = [[*[""] * len(self.label_names), *["units"] * self._has_units, *(x.heading for x in columns), ""]]
         for place, row in enumerate(self.rows):
             repeats = len(row.labels) > 1 and place > 0 and row.labels[0] == self.rows[place - 1].labels[0]
-            labels = ["" if repeats else row.labels[0], *row.labels[1:]]
+            labels = ["" if repeats else row.labels[0], *row.labels[1:], *[row.units] * self._has_units]
             note = "; ".join(filter(None, [row.flags, "" if repeats else row.description]))
             table.append([*labels, *(_cell(row, column) for column in columns), note])
         return table

@@ -21,6 +21,7 @@ from interp.results.marginal import Marginal
 from interp.results.rows import Entries, columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
+from interp.results.units import units_by_row
 
 _LAZY_GROUPS = ("posterior", "prior", "prior_predictive", "posterior_predictive", "model_values")
 
@@ -91,7 +92,8 @@ class Result(Showable):
         """What `fit --json` prints: the usual figures, and any that are wanted. One that is not finite is None."""
         chosen = [*statistics(), *(statistics(**wanted) if wanted else ())]
         summary = {row.labels[0]: row.figures for entries in self.quantities for row in entries.rows(chosen)}
-        return plain({"summary": summary, "diagnostics": self.diagnostics, "account": self.account})
+        units = {key: each for entries in self.quantities for key, each in entries.units.items()}
+        return plain({"summary": summary, "units": units, "diagnostics": self.diagnostics, "account": self.account})
 
     def save(self, path: str | os.PathLike) -> None:
         """Write netCDF. An earlier result is replaced only by a complete one, and other data never."""
@@ -123,7 +125,8 @@ class Result(Showable):
         ess, about = summary.sel(statistic="ess").values.ravel()[kept], summary.attrs.get("long_name", "")
         heavy = set(self.diagnostics["heavy_tails"])
         is_target, is_time = bool(summary.attrs["is_target"]), "is_time_reached" in summary.attrs
-        return Entries(name, list(keys[kept]), marginal, ess, is_target, about, heavy, self.ok, is_time)
+        units = units_by_row(summary.attrs, keys[kept])
+        return Entries(name, list(keys[kept]), marginal, ess, is_target, about, heavy, self.ok, is_time, units)
 
 
 def entry_keys(summary: xr.DataArray, leading: int) -> list[str]:

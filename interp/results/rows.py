@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class Entries:
     heavy_tails: Collection[str] = ()
     trusted: bool = True
     is_time_reached: bool = False
+    units: Mapping[str, str] = field(default_factory=dict)
+    """By key, for the entries whose units are known."""
 
     def rows(self, statistics: Sequence[Statistic], *more_labels: str) -> list[Row]:
         """Probabilities of passing a threshold are for targets alone."""
@@ -38,16 +40,17 @@ class Entries:
         with np.errstate(all="ignore"):
             # Without any spread, the fifth digit of the value.
             options = [(high - low) / 2, figures["sd"], np.abs(median) / 100]
-            units = np.select([each > 1e-13 * np.abs(median) for each in options], options, 1.0)
-            units = (np.where(np.isfinite(units), np.fmax(units, 10), 10) if self.is_time_reached else units).tolist()
+            widths = np.select([each > 1e-13 * np.abs(median) for each in options], options, 1.0)
+            widths = np.where(np.isfinite(widths), np.fmax(widths, 10), 10) if self.is_time_reached else widths
         return [
             Row(
                 (key, *more_labels),
                 {name: None if math.isnan(values[place]) else values[place] for name, values in columns.items()},
-                units[place],
+                float(widths[place]),
                 self.description * (place == 0),
                 key in self.heavy_tails,
                 self.trusted,
+                self.units.get(key, ""),
             )
             for place, key in enumerate(self.keys)
         ]

@@ -14,14 +14,12 @@ import xarray as xr
 from interp.compile.known import Known
 from interp.compile.plan import Plan
 from interp.compile.reported import Reported
-from interp.data.bind import stacking_order
 from interp.data.labelled import Labeller
-from interp.data.sources import locate
 from interp.errors import InterpError
 from interp.infer.sample import Sample
 from interp.model.expressions import TRUE, Expr, Reduce
 from interp.model.functions import ENSEMBLE
-from interp.model.model import Node
+from interp.model.model import Evidence, Node
 from interp.model.times_reached import times_reached
 from interp.render import account
 from interp.results.ensembles import ensemble_lines, few_models
@@ -32,6 +30,7 @@ from interp.results.statistics import statistics
 from interp.results.stored_spec import spec_attributes
 from interp.results.suitability import targets_cut_off, unsuitable_scales
 from interp.results.summary import Quantity
+from interp.results.units import data_units, reported_units, units_attribute
 from interp.syntax.files import SpecFile
 from interp.wording import quoted
 
@@ -80,7 +79,7 @@ def model_values_group(known: Known) -> dict[str, xr.Dataset]:
             with contextlib.suppress(InterpError):
                 axes = known.axes_of(value, where)
                 values = np.where(known.mask(where, axes), known.array(value, axes), np.nan)
-                arrays[name] = label(values, axes).assign_attrs(indices="".join(axes))
+                arrays[name] = label(values, axes).assign_attrs(units_attribute(known, name), indices="".join(axes))
     return _datasets({"model_values": arrays})
 
 
@@ -93,7 +92,8 @@ def labeller(known: Known, taken: tuple[str, ...] = ()) -> Labeller:
 def _labelled(known: Known, node: Node, values: np.ndarray, label: Labeller, leading: tuple = ()) -> xr.DataArray:
     stored, written = known.model.axes(node), known.model.indices.axes(node.letters)
     values = values.transpose(*range(len(leading)), *(len(leading) + stored.index(x) for x in written))
-    return label(values, written, leading).assign_attrs(_described(node.description))
+    name = node.value.variable if isinstance(node, Evidence) else node.name
+    return label(values, written, leading).assign_attrs(_described(node.description) | units_attribute(known, name))
 
 
 def _drawn(known: Known, draws: Draws, quantities: list[Quantity], label: Labeller) -> dict[str, xr.DataArray]:
@@ -104,7 +104,8 @@ def _drawn(known: Known, draws: Draws, quantities: list[Quantity], label: Labell
     }
     for each in (quantity.of for quantity in quantities if not quantity.is_exact):
         if each.name not in arrays:
-            arrays[each.name] = label(each.take(draws.values[each.variable]), each.axes, DRAW_DIMENSIONS)
+            part = label(each.take(draws.values[each.variable]), each.axes, DRAW_DIMENSIONS)
+            arrays[each.name] = part.assign_attrs(reported_units(known, each))
     return arrays
 
 
@@ -135,7 +136,7 @@ def summary_attributes(known: Known, reported: Reported, place: int) -> dict[str
     about = {"key": json.dumps(_unfolded_key(known, reported)), "is_target": int(reported.is_target)}
     about |= {"target": place} if reported.is_target else {}
     about |= {"is_time_reached": 1} if reported.variable in times_reached(known.model) else {}
-    return _described(reported.description) | about
+    return _described(reported.description) | reported_units(known, reported) | about
 
 
 def _datasets(groups: Groups) -> dict[str, xr.Dataset]:
@@ -173,7 +174,7 @@ def _findings(known: Known, draws: Draws | None, quantities: list[Quantity], pri
     ]
     warnings = [f"this fit cannot be trusted: {sample.doubt}"] * bool(sample.doubt)
     warnings += [*targets_cut_off(known), *unsuitable_scales(known, draws)] if draws and not prior_only else []
-    warnings += few_models(known, quantities)
+    warnings += [*known.bound.units.warnings, *few_models(known, quantities)]
     if heavy:
         warnings.append(f"heavy tails make the mean and sd of {quoted(heavy)} a poor guide: quote the quantiles")
     diagnostics = {"ok": not sample.doubt, "method": sample.method, **sample.diagnostics}
@@ -195,17 +196,6 @@ def _findings(known: Known, draws: Draws | None, quantities: list[Quantity], pri
     }
 
 
-def _data_units(known: Known) -> dict[str, list[str]]:
-    """The `units` of each variable that is read; for stacked ones, of each label of the last index."""
-    bound, found = known.bound, {}
-    for name in bound.read_from:
-        variable = known.model.variables[name]
-        layers = stacking_order(variable, bound) if variable.stacked else [0]
-        arrays = (locate(variable.origins[layer], list(bound.sources))[0][1] for layer in layers)
-        found[name] = [str(array.attrs.get("units", "")).strip() for array in arrays]
-    return found
-
-
 def provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "interp_format_version": FORMAT_VERSION,
@@ -215,7 +205,7 @@ def provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[st
         "data_references": json.dumps(
             {x.title: str(x.dataset.attrs.get("references", "")) for x in known.bound.sources}
         ),
-        "data_units": json.dumps(_data_units(known)),
+        "data_units": json.dumps(data_units(known)),
         "index_sizes": json.dumps(account.counts(known)),
         "dropped": json.dumps(known.bound.dropped),
         "seed": call["seed"],
