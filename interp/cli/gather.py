@@ -56,6 +56,7 @@ from interp.render.text import account_text, printable
 )
 @click.option("--skip-bad", is_flag=True, help="Leave out files and runs that cannot be used, and name them.")
 @click.option("--workers", type=int, metavar="N", help="Processes. Default: up to 8 for a large archive.")
+@options.scheduler
 @options.as_json
 def gather(files: tuple[str, ...], out: str, as_json: bool, **how: Any) -> None:
     """Turn raw CMIP files into means by model, member and year.

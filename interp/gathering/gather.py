@@ -30,6 +30,7 @@ from interp.gathering.runs import counted_from_start, sort_into_runs
 from interp.gathering.store import InMemory, check_out, writing
 from interp.gathering.tasks import Tasks, scheduled, worthwhile_workers
 from interp.progress import progress_bar
+from interp.workers import Scheduler, connected
 
 MOST_IN_A_RUN = 100_000_000
 MOST_IN_MEMORY = 200_000_000
@@ -60,6 +61,7 @@ def gather(
     coverage: float = 0.8,
     skip_bad: bool = False,
     workers: int | None = 1,
+    scheduler: Scheduler = None,
     progress: bool = True,
 ) -> xr.Dataset:
     """Raw CMIP files, folders or wildcards as means by model, member and year, ready to fit.
@@ -79,7 +81,7 @@ def gather(
         check_out(out)
     found = find_files(as_tuple(files), as_tuple(exclude))
     workers = workers or worthwhile_workers([file.path for file in found])
-    with progress_bar(progress) as show, scheduled(workers, show) as tasks:
+    with connected(scheduler) as client, progress_bar(progress) as show, scheduled(workers, client, show) as tasks:
         dataset = _gather(found, out, request, tasks)
     for message in dataset.attrs.get("warnings", "").splitlines():
         warnings.warn(message, InterpWarning, stacklevel=2)

@@ -20,6 +20,7 @@ from dask.system import CPU_COUNT
 
 from interp.errors import fault
 from interp.progress import Progress
+from interp.workers import each_done
 
 Result = TypeVar("Result")
 _WORTH_PROCESSES = 400e6
@@ -32,6 +33,7 @@ _MOST_WORKERS = 8
 class Tasks:
     scheduler: Any
     progress: Progress
+    client: Any = None
 
     def map(
         self,
@@ -50,6 +52,12 @@ class Tasks:
             self.progress(stage, part[0] + (part[1] - part[0]) * finished / len(items))
 
         self.progress(stage, part[0])
+        if self.client is not None:
+            done = {}
+            for place, result in each_done(work, ((at, (x, *shared)) for at, x in enumerate(items)), self.client):
+                done[place] = result
+                advance()
+            return [done[place] for place in range(len(items))]
         # As partials, the arguments are not searched for Dask collections.
         graph = [delayed(partial(work, item, *shared), name=work.__name__, traverse=False)() for item in items]
         try:
@@ -65,10 +73,10 @@ def worthwhile_workers(paths: Sequence[os.PathLike]) -> int:
 
 
 @contextmanager
-def scheduled(workers: int, progress: Progress) -> Iterator[Tasks]:
+def scheduled(workers: int, client: Any, progress: Progress) -> Iterator[Tasks]:
     """A scheduler that the caller has set up comes first. Threads would only wait for the netCDF library."""
-    if get_scheduler() is not None:
-        yield Tasks(None, progress)
+    if client is not None or get_scheduler() is not None:
+        yield Tasks(None, progress, client)
     elif workers == 1:
         yield Tasks("synchronous", progress)
     else:

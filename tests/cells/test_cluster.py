@@ -7,6 +7,7 @@ import socket
 import pytest
 import xarray as xr
 from cells.grids import RANDOM, WEIGHTED, grid
+from gather import archive
 
 import interp
 from interp import workers
@@ -50,6 +51,11 @@ def test_verify_gives_the_same_cases(client, tmp_path):
     specs, select = [interp.parse(WEIGHTED), interp.parse(RANDOM + observed)], {"lat": 0, "lon": 90}
     here, there = (interp.verify(specs, path, select=select, scheduler=each) for each in (None, client))
     xr.testing.assert_equal(here.cases, there.cases)
+
+
+def test_gather_gives_the_same_file(client, tmp_path):
+    folder = archive.save(tmp_path, *(archive.run(model=name) for name in ("A", "B", "C")))
+    xr.testing.assert_equal(interp.gather(folder, scheduler=client), interp.gather(folder))
 
 
 def test_a_fault_on_a_worker_is_the_usual_error(client):

@@ -13,7 +13,7 @@ _FIGURE = (
     r"(mean|average|avg|median|total|sum|mmm|mme|min(imum)?|max(imum)?|range|spread|variance|count|s\W?d|s\W?e"
     r"|std?\W*(dev)?(?<!st)|standard (deviation|error)|([12]\W*)?(sigma|σ)|[\d.]+ ?%|[\d.]+(th)? percentile)"
 )
-_STATISTIC = re.compile(rf"\W*({_GROUP}[\W_]*)*{_FIGURE}([\W_]+(of\W+)?({_FIGURE}|{_GROUP}))*\W*(\(.*\))?", re.I)
+_STATISTIC = re.compile(rf"[^\w=]*({_GROUP}[\W_]*)*{_FIGURE}([\W_]+(of\W+)?({_FIGURE}|{_GROUP}))*\W*(\(.*\))?", re.I)
 
 
 def is_absent(cell: object) -> bool:
