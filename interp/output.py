@@ -14,11 +14,16 @@ from interp.errors import fault
 MARK = "Written by interp, which may replace this file unless you remove this line."
 
 
-def check_writable(path: str | os.PathLike, may_be_folder: bool = False) -> Path:
+def is_zarr(path: str | os.PathLike) -> bool:
+    """The one kind of output that is a folder."""
+    return Path(path).suffix.lower() == ".zarr"
+
+
+def check_writable(path: str | os.PathLike) -> Path:
     """Called before long work too, so that a slip in a path costs no time."""
     with _explaining(path):
         target = Path(path).expanduser().resolve()
-        if target.exists() and not (target.is_file() or (may_be_folder and target.is_dir())):
+        if target.exists() and not (target.is_file() or (is_zarr(path) and target.is_dir())):
             raise fault(f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not a regular file'}")
         if not target.parent.is_dir():
             raise fault(f"cannot write {path}: there is no folder {Path(path).parent}")
@@ -28,12 +33,12 @@ def check_writable(path: str | os.PathLike, may_be_folder: bool = False) -> Path
 
 
 @contextmanager
-def replacing(path: str | os.PathLike, may_be_folder: bool = False) -> Iterator[Path]:
+def replacing(path: str | os.PathLike) -> Iterator[Path]:
     """A temporary path, which takes the place of `path` if the block ends well."""
-    target = check_writable(path, may_be_folder)
+    target = check_writable(path)
     with _explaining(path), tempfile.TemporaryDirectory(prefix=".interp-", dir=target.parent) as folder:
         yield (temporary := Path(folder) / target.name)
-        if target.is_dir():
+        if target.is_dir() and temporary.is_dir():
             target.replace(Path(folder) / f"{target.name} before")
         elif target.exists():
             shutil.copymode(target, temporary)

@@ -13,7 +13,8 @@ from interp.errors import fault
 
 Scheduler: TypeAlias = Any
 """The address of a Dask scheduler, a `distributed.Client`, or None for this process."""
-Key, Done = TypeVar("Key"), TypeVar("Done")
+Key = TypeVar("Key")
+Done = TypeVar("Done")
 
 MOST_THREADS = 4
 """Beyond this they would wait for Python's lock; a local cluster can use more cores."""

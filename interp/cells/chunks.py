@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -65,10 +66,8 @@ class Chunks:
         # Cells that lie along one axis, as in a table, do not form rectangles that could be read apart.
         self._is_read_whole = any(x.dims != (x.name,) for _, x in places)
         self._whole: Bound | None = None
-        each = sum(
-            x.size // max(np.prod([x.sizes.get(y.name, 1) for y in {y.name: y for _, y in places}.values()]), 1)
-            for x in arrays
-        )
+        dims = {array.name for _, array in places}
+        each = sum(math.prod(size for dim, size in array.sizes.items() if dim not in dims) for array in arrays)
         room, self.blocks = int(np.clip(MOST_VALUES // max(each, 1), 1, MOST_CELLS)), dict[str, list[list[Label]]]()
         for name, own in reversed(labels.items()):
             pieces = -(-len(own) // room)
@@ -80,7 +79,7 @@ class Chunks:
         return (dict(zip(self.blocks, each, strict=True)) for each in itertools.product(*self.blocks.values()))
 
     def __len__(self) -> int:
-        return int(np.prod([len(each) for each in self.blocks.values()]))
+        return math.prod(map(len, self.blocks.values()))
 
     def read(self, block: dict[str, list[Label]]) -> tuple[Chunk, Bound]:
         """With the binding that all its cells share, apart from their values."""

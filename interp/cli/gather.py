@@ -15,7 +15,7 @@ from interp.render.text import account_text, printable
 
 @interp.command()
 @click.argument("files", nargs=-1, required=True)
-@click.option("--out", "-o", required=True, metavar="FILE", help="The netCDF file to write.")
+@click.option("--out", "-o", required=True, metavar="FILE", help="The netCDF file or Zarr store to write.")
 @click.option("--variable", multiple=True, metavar="NAME", help="Only this variable. Default: all that the files hold.")
 @click.option(
     "--select",

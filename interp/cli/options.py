@@ -157,7 +157,7 @@ def out(what: str) -> Callable[..., Any]:
 
 
 def check_out(path: str, specs: Iterable[str], data: DataFiles) -> None:
-    target = check_writable(path, path.lower().rstrip("/").endswith(".zarr"))
+    target = check_writable(path)
     inputs = [Path(each if isinstance(each, str) else each[1]).expanduser() for each in (*specs, *(data or ()))]
     if target.suffix == ".interp" or (target.exists() and any(x.exists() and x.samefile(target) for x in inputs)):
         raise fault(f"writing {path} would overwrite a spec or the data", fix="choose another name")

@@ -23,11 +23,10 @@ from interp.gathering.identity import likely_pattern
 from interp.gathering.joining import account_for_joins, join_experiments
 from interp.gathering.overlaps import without_overlaps
 from interp.gathering.periods import with_whole_periods
-from interp.gathering.reading import opened
 from interp.gathering.refusals import Findings, Refusal
 from interp.gathering.request import Request, Texts, Years, as_tuple, make_request
 from interp.gathering.runs import counted_from_start, sort_into_runs
-from interp.gathering.store import InMemory, check_out, writing
+from interp.gathering.store import InMemory, check_out, reopened, writing
 from interp.gathering.tasks import Tasks, scheduled, worthwhile_workers
 from interp.progress import progress_bar
 from interp.workers import Scheduler, connected
@@ -117,7 +116,7 @@ def _gather(files: list[File], out: str | os.PathLike | None, request: Request, 
         store.describe(provenance(runs, areas, request, findings))
     if isinstance(store, InMemory):
         return store.dataset
-    with opened(Path(out or "").expanduser()) as dataset:
+    with reopened(Path(out or "").expanduser()) as dataset:
         return dataset if request.grid else dataset.load()
 
 

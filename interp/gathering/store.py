@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import xarray as xr
 
 from interp.errors import InterpError, fault
 from interp.gathering.reading import LIBRARY, opened
-from interp.output import check_writable, replacing
+from interp.output import check_writable, is_zarr, replacing
 
 MARK = "gathered_by"
 _CHUNK_VALUES = 2**18
@@ -42,18 +42,24 @@ def is_gathered(dataset: xr.Dataset) -> bool:
 
 def check_out(path: str | os.PathLike) -> None:
     target = check_writable(path)
-    if target.suffix.lower() not in (".nc", ".nc4"):
-        raise fault(f"gather writes netCDF, which {path} does not look like", fix="end the name in .nc")
+    if target.suffix.lower() not in (".nc", ".nc4", ".zarr"):
+        raise fault(
+            f"gather writes netCDF or Zarr, which {path} does not look like", fix="end the name in .nc or .zarr"
+        )
     if target.exists() and target.stat().st_size and not _may_replace(target):
         raise fault(f"{path} exists, and was not written by gather", fix="choose another name, or remove it")
 
 
+def reopened(path: Path) -> AbstractContextManager[xr.Dataset]:
+    return xr.open_zarr(path, chunks=None) if is_zarr(path) else opened(path)
+
+
 def _may_replace(path: Path) -> bool:
     try:
-        with opened(path) as dataset:
+        with reopened(path) as dataset:
             # Tools that derive a file from ours copy the mark, but add to the history.
             return is_gathered(dataset) and "\n" not in str(dataset.attrs.get("history", "\n"))
-    except InterpError:
+    except (InterpError, OSError, ValueError):
         return False
 
 
@@ -86,7 +92,8 @@ class InFile:
 def writing(path: str | os.PathLike, frame: Frame) -> Iterator[InFile]:
     import netCDF4
 
-    with replacing(path) as temporary:
+    with replacing(path) as final:
+        temporary = final.with_suffix(".nc") if is_zarr(path) else final
         with LIBRARY:
             frame.coords.to_netcdf(temporary, encoding={x: {"_FillValue": None} for x in frame.coords.variables})
             file: Any = netCDF4.Dataset(temporary, "a")
@@ -103,6 +110,10 @@ def writing(path: str | os.PathLike, frame: Frame) -> Iterator[InFile]:
         finally:
             with LIBRARY:
                 file.close()
+        if is_zarr(path):
+            with opened(temporary) as dataset:
+                runs = dataset.drop_encoding().chunk(dict.fromkeys(frame.dims[: frame.run_dims], 1))
+                runs.to_zarr(final, zarr_format=2, chunkmanager_store_kwargs={"scheduler": "synchronous"})
         check_out(path)
 
 

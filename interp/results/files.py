@@ -11,7 +11,7 @@ import xarray as xr
 
 from interp.data.labelled import safe_name
 from interp.errors import fault
-from interp.output import check_writable, replacing
+from interp.output import check_writable, is_zarr, replacing
 
 FORMAT_VERSION = 1
 DRAW_DIMENSIONS = ("chain", "draw")
@@ -23,12 +23,8 @@ def stored_name(name: str) -> str:
     return safe_name(name) + "_" * (name in OWN_DIMENSIONS)
 
 
-def is_zarr(path: str | os.PathLike) -> bool:
-    return Path(path).suffix.lower() == ".zarr"
-
-
 def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
-    with replacing(check_result_path(path), is_zarr(path)) as temporary:
+    with replacing(check_result_path(path)) as temporary:
         if is_zarr(path):
             # Version 2 is the one that fixes how text is stored, and that every reader has.
             tree.to_zarr(temporary, zarr_format=2)
@@ -50,7 +46,7 @@ def read_tree(path: str | os.PathLike) -> xr.DataTree:
 
 
 def check_result_path(path: str | os.PathLike) -> Path:
-    target = check_writable(path, is_zarr(path))
+    target = check_writable(path)
     if Path(path).suffix.lower() in _TEXT_SUFFIXES:
         fix = "end its name with `.nc`; for a table, use `--format csv > FILE`"
         raise fault(f"a result is a netCDF file, so it cannot be called {path}", fix=fix)

@@ -59,7 +59,8 @@ class Marginal:
 
     @cached_property
     def _ordered(self) -> Ordered:
-        return Ordered(*(np.reshape(x, (len(self.values), -1)) for x in (self.values, self.weights)))
+        assert self.weights is not None
+        return Ordered(*(x.reshape(len(x), -1) for x in (self.values, self.weights)))
 
     def shortest_interval(self, probability: float) -> np.ndarray:
         starts = np.linspace(0, 1 - probability, INTERVALS_TRIED)

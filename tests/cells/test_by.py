@@ -69,6 +69,8 @@ def test_a_folder_of_other_data_is_never_replaced(cli, tmp_path):
     grid().to_netcdf("grid.nc")
     (tmp_path / "w.interp").write_text(WEIGHTED)
     assert cli("fit", "w.interp", "--data", "grid.nc", "--by", "lat,lon", "-o", "mine.zarr").status == 2
+    assert cli("compile", "w.interp", "-o", "mine.zarr").status == 2
+    assert cli("simulate", "random_effects", "-o", "mine.zarr").status == 2
     xr.testing.assert_equal(xr.open_zarr("mine.zarr").load(), grid())
 
 

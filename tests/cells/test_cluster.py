@@ -53,9 +53,11 @@ def test_verify_gives_the_same_cases(client, tmp_path):
     xr.testing.assert_equal(here.cases, there.cases)
 
 
-def test_gather_gives_the_same_file(client, tmp_path):
+def test_gather_gives_the_same_file(client, tmp_path, tmp_path_factory):
     folder = archive.save(tmp_path, *(archive.run(model=name) for name in ("A", "B", "C")))
-    xr.testing.assert_equal(interp.gather(folder, scheduler=client), interp.gather(folder))
+    for _ in ("new", "replaced"):
+        there = interp.gather(folder, tmp_path_factory.getbasetemp() / "gathered.zarr", scheduler=client)
+        xr.testing.assert_equal(there, interp.gather(folder))
 
 
 def test_a_fault_on_a_worker_is_the_usual_error(client):

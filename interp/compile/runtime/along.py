@@ -29,7 +29,7 @@ def smooth(x: Array, times: Array, df: float) -> Array:
     overlaps = jnp.diag(steps[1:] + steps[:-1]) / 3 + (jnp.diag(steps[1:-1], 1) + jnp.diag(steps[1:-1], -1)) / 6
     # The singular values of the penalty's root keep the smooth shapes, which its eigenvalues would lose to rounding.
     _, roughness, shapes = jnp.linalg.svd(jnp.linalg.solve(jnp.linalg.cholesky(overlaps), bends), full_matrices=False)
-    log_penalty = 0.0
+    log_penalty = jnp.zeros(())
     for halving in range(50):
         left = 2 + jnp.sum(1 / (1 + jnp.exp(log_penalty) * roughness**2))
         log_penalty += 40 * 0.5**halving * jnp.sign(left - df)
