@@ -117,3 +117,9 @@ def test_reliability_is_iterated_with_the_variability_of_the_record():
         weights = np.minimum(1, epsilon / abs(bias)) * np.minimum(1, epsilon / abs(distance))
     assert rows(result, "epsilon") == pytest.approx(epsilon)
     np.testing.assert_allclose(rows(result, "w_m"), normalised(weights), rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["kde_weights", "bma", "bma_as_published", "climwip", "climwip_zscores", "rea"])
+@pytest.mark.parametrize("fragments", [["with_warming_levels", "with_assessed_warming"], ["with_four_applications"]])
+def test_the_fragments_compose_with_each_weighting(name, fragments):
+    assert interp.parse("\n".join(f'include "{each}"' for each in (name, *fragments))).check().to_dict()["complete"]
