@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 
 from interp.compile.known import Known
@@ -10,8 +11,7 @@ from interp.compile.reported import Reported
 
 
 def units_attribute(known: Known, name: str) -> dict[str, str]:
-    units = known.bound.units.of(name)
-    return {"units": units} if units else {}
+    return _attribute(known.bound.units.of(name))
 
 
 def reported_units(known: Known, reported: Reported) -> dict[str, str]:
@@ -26,7 +26,7 @@ def reported_units(known: Known, reported: Reported) -> dict[str, str]:
     }
     if len(found := set(by_row.values())) > 1:
         return {"row_units": json.dumps({key: each for key, each in by_row.items() if each})}
-    return {"units": found.pop()} if any(found) else {}
+    return _attribute("".join(found))
 
 
 def units_by_row(attrs: Mapping, keys: Iterable[str]) -> dict[str, str]:
@@ -45,3 +45,9 @@ def data_units(known: Known) -> dict[str, list[str]]:
             bound.units.of(name, {variable.letters[-1]: x} if x else {}) if (name, x) in stated else "" for x in layers
         ]
     return found
+
+
+def _attribute(units: str) -> dict[str, str]:
+    """In words that mean the same, but that xarray does not take for dates or durations as it opens the file."""
+    units = re.sub(r"^(day|hour|minute|\w*second)s$", r"\1", units).replace("since", "after")
+    return {"units": units} if units else {}

@@ -51,6 +51,14 @@ def test_the_result_file_has_units_after_conversion(cli, files):
         assert json.loads(tree.attrs["data_units"]) == {"Y_mk": ["K", "hPa"], "T_m": ["K"], "obs": ["K"]}
 
 
+@pytest.mark.parametrize(("units", "stored"), [("days", "day"), ("days since 1850-01-01", "days after 1850-01-01")])
+def test_a_result_in_units_of_time_opens_as_numbers(dataset, tmp_path, units, stored):
+    spec = interp.parse("index m = model; data T_m; X ~ Ensemble(T_m, over=m); target X")
+    spec.fit(dataset(T=([1, 2, 3], units))).save(tmp_path / "result.nc")
+    summary = interp.open_result(tmp_path / "result.nc").summary
+    assert summary.loc["X", "mean"] == pytest.approx(2) and summary.attrs["units"] == {"X": stored}
+
+
 def test_without_units_tables_have_no_column_for_them(dataset):
     result = interp.parse(SPEC).fit(dataset(T=([1, 2, 3],), P=([1, 2, 3],), obs=(2,)))
     assert "units" not in result.table().to_csv() + str(result.table()) and result.to_dict()["units"] == {}
