@@ -112,7 +112,7 @@ def _are_other_quantities(model: Model, bound: Bound, reading: Reading, marked: 
 
 def _anywhere(marked: np.ndarray, place: int) -> np.ndarray:
     """For each label of one axis."""
-    return np.moveaxis(marked, place, 0).reshape(marked.shape[place], -1).any(axis=1)
+    return np.asarray(np.moveaxis(marked, place, 0).reshape(marked.shape[place], -1).any(axis=1))
 
 
 def _axis_of_models(model: Model, reading: Reading) -> int | None:
