@@ -7,6 +7,7 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -21,7 +22,9 @@ from interp.results.result import Result, plain
 from interp.results.rows import Entries, columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
-from interp.wording import quoted
+from interp.units.factors import ratio
+from interp.units.spelling import product
+from interp.wording import listing, quoted
 
 if TYPE_CHECKING:
     from interp.analysis.sensitivity_report import Sensitivity
@@ -172,6 +175,12 @@ def _pooled(parts: list[Entries]) -> Entries:
     first = parts[0]
     if any([key.partition("[")[2] for key in x.keys] != [key.partition("[")[2] for key in first.keys] for x in parts):
         raise fault("these targets have different labels, so they cannot be pooled", fix="choose one: --set 'target X'")
+    units = []
+    for place, key in enumerate(first.keys):
+        stated = list(dict.fromkeys(filter(None, (each.units.get(each.keys[place]) for each in parts))))
+        if any(not ratio(product([(Fraction(1), stated[0]), (Fraction(-1), x)])).is_one for x in stated[1:]):
+            raise fault(f"`{key}` is in {listing(stated)}, so it cannot be pooled", fix="give the data in one unit")
+        units.append(stated[0] if stated else "")
     noise = np.nansum([1 / each.ess for each in parts], axis=0)
     ess = len(parts) ** 2 / np.where(noise > 0, noise, np.nan)
     name = " or ".join(dict.fromkeys(each.name for each in parts))
@@ -179,7 +188,16 @@ def _pooled(parts: list[Entries]) -> Entries:
     heavy = [key for place, key in enumerate(keys) if any(x.keys[place] in x.heavy_tails for x in parts)]
     marginal = mixture([each.marginal for each in parts])
     return Entries(
-        name, keys, marginal, ess, True, "", heavy, all(each.trusted for each in parts), first.is_time_reached
+        name,
+        keys,
+        marginal,
+        ess,
+        True,
+        "",
+        heavy,
+        all(each.trusted for each in parts),
+        first.is_time_reached,
+        dict(zip(keys, units, strict=True)),
     )
 
 

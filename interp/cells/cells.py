@@ -22,6 +22,7 @@ from interp.results.result import entry_keys, plain
 from interp.results.rows import columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
+from interp.results.units import units_by_row
 from interp.wording import count, listing
 
 MOST_ROWS_PRINTED = 200
@@ -84,9 +85,15 @@ class Cells(Showable):
 
     def table(self, **wanted: Unpack[Wanted]) -> Table:
         """A row for each cell and quantity. Only the figures that the fit was asked for can be shown."""
-        chosen = statistics(**self._checked(wanted))
+        chosen, units = statistics(**self._checked(wanted)), self._units
         rows = [
-            Row((*map(str, labels.values()), key), figures, _unit(figures), trusted=about["outcome"] == FITTED)
+            Row(
+                (*map(str, labels.values()), key),
+                figures,
+                _unit(figures),
+                trusted=about["outcome"] == FITTED,
+                units=units.get(key, ""),
+            )
             for labels, summary, about in self._cells()
             for key, figures in summary.items()
         ]
@@ -100,8 +107,11 @@ class Cells(Showable):
         for name, array in self.maps.data_vars.items():
             frame = pd.DataFrame(array.values.reshape(len(array), -1).T, columns=array["statistic"].values)
             ends = frame.quantile([0, 0.5, 1], interpolation="nearest").dropna(axis=1).to_dict("records")
-            words = "least over cells", "median", "greatest"
-            rows += [Row((str(name), x), {"ess": None} | y, _unit(ends[1])) for x, y in zip(words, ends, strict=True)]
+            words, units = ("least over cells", "median", "greatest"), array.attrs.get("units", "")
+            rows += [
+                Row((str(name), x), {"ess": None} | y, _unit(ends[1]), units=units)
+                for x, y in zip(words, ends, strict=True)
+            ]
         return Table(self.attrs["title"], ("quantity", "cells"), columns_for(chosen, rows), rows)
 
     def to_dict(self, **wanted: Unpack[Wanted]) -> dict[str, Any]:
@@ -111,7 +121,14 @@ class Cells(Showable):
             {"labels": labels, "summary": summary, "diagnostics": {"ok": about["outcome"] == FITTED, **about}}
             for labels, summary, about in self._cells()
         ]
-        return plain({"by": cells, "diagnostics": {"ok": self.ok, "warnings": self.warnings}, "account": self.account})
+        return plain(
+            {
+                "by": cells,
+                "units": self._units,
+                "diagnostics": {"ok": self.ok, "warnings": self.warnings},
+                "account": self.account,
+            }
+        )
 
     def save(self, path: str | os.PathLike) -> None:
         """netCDF, or Zarr if the name ends in `.zarr`."""
@@ -123,6 +140,11 @@ class Cells(Showable):
 
     def _repr_html_(self) -> str:
         return notebook_html(self.overview(), self.warnings, self.account)
+
+    @property
+    def _units(self) -> dict[str, str]:
+        found = (units_by_row(x.attrs, np.array(entry_keys(x, 1 + len(self.by)))) for x in self.maps.values())
+        return {str(key): units for each in found for key, units in each.items()}
 
     def _checked(self, wanted: Wanted) -> Wanted:
         kept = set(self.maps["statistic"].values)

@@ -114,3 +114,11 @@ def test_a_comparison_opens_as_it_was_saved(tmp_path):
     found = interp.compare(interp.parse(KNOWN_SPREADS), ensemble(), sweep="s = 0.3, 1", pool=True)
     found.save(tmp_path / "both.nc")
     assert interp.open_result(tmp_path / "both.nc").to_dict() == found.to_dict()
+
+
+def test_fits_in_different_units_are_not_pooled():
+    table = pd.DataFrame({"model": ["A", "B"], "p (Pa)": [1.0, 2], "q (hPa)": [1.0, 2], "r (Pa)": [2.0, 3]})
+    p, q, r = (interp.parse(f"index m = model; data {x}_m; X ~ Ensemble({x}_m, over=m); target X") for x in "pqr")
+    assert interp.compare([p, r], table, pool=True).table().rows[-1].units == "Pa"
+    with pytest.raises(interp.InterpError, match="cannot be pooled"):
+        interp.compare([p, q], table, pool=True).table()
