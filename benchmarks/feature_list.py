@@ -60,7 +60,7 @@ def by_cell(spec, *settings):
     return (
         file,
         f"{words} --by lat,lon -o by.nc",
-        lambda: load(spec, set=settings).fit(file, by="lat,lon").save("by.nc"),
+        lambda: load(spec, set=settings).fit_by("lat,lon", file).save("by.nc"),
     )
 
 

@@ -23,6 +23,8 @@ LIBRARIES = ("jax", "matplotlib.figure", "netCDF4", "numpyro", "scipy.stats", "x
 SIZES = ("small", "large")
 RATIO = "truths"
 TRUTHS, MOST_FITS = 125, 3
+PATIENCE = {RATIO: 2.5, "climwip": 2.5}
+"""These have goals to be judged by, so they may take this multiple of the cap."""
 
 
 def read_options():
@@ -30,7 +32,7 @@ def read_options():
     parser.add_argument("features", nargs="*", default=[RATIO, *FEATURES], help=f"of {', '.join([RATIO, *FEATURES])}")
     parser.add_argument("--size", choices=SIZES, help="by default both")
     parser.add_argument("--only", choices=("command", "API"), help="by default both")
-    parser.add_argument("--cap", type=float, default=12, help="seconds after which a run is stopped")
+    parser.add_argument("--cap", type=float, default=6, help="seconds after which a feature is stopped")
     parser.add_argument("--cpu", action="store_true", help="show CPU time, which depends less on the machine's load")
     parser.add_argument("--folder", type=Path, help="where to keep the inputs, to profile a command on them later")
     parser.add_argument("--out", type=Path, help="a file for the tables, rewritten after every row")
@@ -48,8 +50,8 @@ class Bench:
         self.failed |= bool(run.status)
         return dataclasses.replace(run, seconds=run.cpu_seconds) if self.options.cpu else run
 
-    def command(self, words):
-        return self.noted(interp_command(*shlex.split(words), cap=self.options.cap))
+    def command(self, words, patience=1):
+        return self.noted(interp_command(*shlex.split(words), cap=patience * self.options.cap))
 
     def make(self, name, size):
         """In a fork, so that the memory it takes is not counted later."""
@@ -58,7 +60,7 @@ class Bench:
             self.noted(call(lambda: make(name, *sizes[SIZES.index(size)][1:])))
 
     def time_feature(self, name):
-        """The twin of a command that was stopped is not run."""
+        """On a large input, the twin of a command that took over half the cap is not run: only its start differs."""
         (file, words, twin), row = FEATURES[name], {"feature": f"`{name}`"}
         for size in [self.options.size] if self.options.size else SIZES:
             Path(size).mkdir(exist_ok=True)
@@ -68,9 +70,9 @@ class Bench:
                 row[size], run = INPUTS[file][1 + SIZES.index(size)][0] if file else "", None
                 wanted = bool(file) or size == "small"
                 if self.options.only != "API":
-                    row[f"command, {size}"] = str(run := self.command(words)) if wanted else ""
+                    row[f"command, {size}"] = str(run := self.command(words, PATIENCE.get(name, 1))) if wanted else ""
                 if self.options.only != "command":
-                    wanted &= not run or run.status is not None
+                    wanted &= not run or size == "small" or run.seconds < self.options.cap / 2
                     row[f"API, {size}"] = str(self.noted(call(twin, cap=self.options.cap))) if wanted else ""
         self.tables.add("Each feature", row)
 
@@ -80,7 +82,7 @@ class Bench:
         Path("regression.interp").write_text(synthetic.REGRESSION)
         for spec, (data, observed) in VERIFIED.items():
             fit = self.command(f"fit {spec} {data} {observed}")
-            verify = self.command(f"verify {spec} {data} --pseudo pseudo.nc")
+            verify = self.command(f"verify {spec} {data} --pseudo pseudo.nc", PATIENCE[RATIO])
             ratio = verify.seconds / fit.seconds
             known = fit.ok and (verify.ok or (verify.status is None and ratio > MOST_FITS))
             row = {"spec": f"`{spec}`", "`fit`": str(fit), f"`verify`, {TRUTHS} truths": str(verify)}

@@ -22,7 +22,7 @@ class Run:
     seconds: float
     cpu_seconds: float
     megabytes: float
-    """The peaks of the process and of its workers, added."""
+    """The peaks of the process and of its workers, added. 0 if it ended before it could be looked at."""
     status: int | None
     """None if it was stopped at the cap."""
     printed: str
@@ -36,9 +36,10 @@ class Run:
         return json.loads(self.printed)
 
     def __str__(self):
-        if self.status:
-            return f"**exit {self.status}**"
-        return f"{'' if self.ok else 'over '}{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+        if self.status is None:
+            return f"over {self.seconds:.0f} s"
+        memory = f", {self.megabytes:,.0f} MB" if self.megabytes else ""
+        return f"{self.seconds:.1f} s{memory}" + ("" if self.ok else f", **exit {self.status}**")
 
 
 class NoResult(Exception):
