@@ -1,12 +1,17 @@
 """Rewrites that make explicit what the language leaves implicit."""
 
 import dataclasses
+import functools
+import itertools
 
 from interp.errors import Problems
-from interp.model.expressions import TRUE, ZERO, Expr, Present, Reduce, Ref, apply
+from interp.model.expressions import TRUE, ZERO, Expr, Present, Reduce, Ref, applies, apply
 from interp.model.functions import REDUCTIONS
 from interp.model.model import Model
 from interp.model.scalars import constant_value, is_zero
+
+Need = tuple[str, ...]
+"""A member must be in at least one of these data: those of either branch of an `if`."""
 
 
 def pin_zero_spreads(model: Model) -> Model:
@@ -40,12 +45,18 @@ def pin_zero_spreads(model: Model) -> Model:
 
 def skip_lacking_members(model: Model) -> Model:
     """A reduction over members leaves out those that a variable lacks altogether."""
-    per_run: dict[str, list[str]] = {}
+    per_run: dict[str, list[Need]] = {}
 
-    def data_behind(expr: Expr, member: str) -> list[str]:
+    def data_behind(expr: Expr, member: str, is_test: bool = False) -> list[Need]:
+        if member not in expr.free or (is_test and isinstance(expr, Present)):
+            return []
         if isinstance(expr, Ref):
-            return per_run.get(expr.variable, []) if member in expr.free else []
-        return [name for each in expr.operands if member in expr.free for name in data_behind(each, member)]
+            return per_run.get(expr.variable, [])
+        if applies(expr, "if"):
+            test, then, otherwise = expr.operands
+            either = itertools.product(data_behind(then, member), data_behind(otherwise, member))
+            return [*data_behind(test, member, is_test=True), *(tuple(dict.fromkeys(a + b)) for a, b in either)]
+        return list(dict.fromkeys(need for each in expr.operands for need in data_behind(each, member, is_test)))
 
     def has_run(name: str, member: str) -> Expr:
         own = model.variables[name].letters
@@ -60,13 +71,14 @@ def skip_lacking_members(model: Model) -> Model:
             return expr
         value, where, *rest = expr.operands
         for member in filter(model.indices.parent, expr.over):
-            for name in dict.fromkeys(data_behind(value, member) or data_behind(where, member)):
-                where = has_run(name, member) if where == TRUE else apply("and", has_run(name, member), where)
+            for need in dict.fromkeys(data_behind(value, member) or data_behind(where, member)):
+                is_met = functools.reduce(lambda a, b: apply("or", a, b), (has_run(name, member) for name in need))
+                where = is_met if where == TRUE else apply("and", is_met, where)
         return dataclasses.replace(expr, operands=(value, where, *rest))
 
     for name, variable in model.variables.items():
         for member in filter(model.indices.parent, variable.letters):
             definition = variable.definition
-            per_run[name] = [name] if variable.origins else data_behind(definition, member) if definition else []
+            per_run[name] = [(name,)] if variable.origins else data_behind(definition, member) if definition else []
             per_run[name] = list(dict.fromkeys(per_run[name]))
     return model.rewritten(skipping)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -154,4 +155,7 @@ def _account(entrants: dict[str, Entrant], members: Truths, labels: list[str], m
     unused = {x for each in entrants.values() for x in (*each.truths.lacking, *each.truths.labels)} - set(labels)
     if unused:
         yield f"not truths, since an analog is absent: {listing(sorted(unused), most=30)}"
-    yield from dict.fromkeys(x for each in entrants.values() for x in (*each.ensemble.notes, *each.notes))
+    notes = Counter(x for each in entrants.values() for x in dict.fromkeys((*each.ensemble.notes, *each.notes)))
+    for note, number in notes.items():
+        own = (name for name, each in entrants.items() if note in (*each.ensemble.notes, *each.notes))
+        yield note if number == len(entrants) else f"{note} [{listing(own)}]"

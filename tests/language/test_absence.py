@@ -142,3 +142,12 @@ def test_solve_treats_its_start_like_any_other_value():
 def test_solve_that_does_not_converge(text):
     with pytest.raises(interp.InterpError, match="does not converge"):
         values(f"solve {text}; target x")
+
+
+def test_a_member_that_only_the_other_branch_lacks_is_not_skipped():
+    runs = pd.DataFrame({"model": "A", "member": [1, 2, 3], "a": [1, 3, np.nan], "b": [10, np.nan, 20]})
+    text = """index m = model; index j = member in m; index k = [a, b]; data a_mj; data b_mj
+        x_mjk = if(k == "a", a_mj, b_mj); X_k = mean(x_mjk, m, j, where=present(x_mjk))
+        filled = mean(if(present(a_mj), a_mj, b_mj), m, j); clipped = mean(if(a_mj > 2, 2, a_mj), m, j)
+        target X_k, filled, clipped"""
+    assert values(text, runs) == pytest.approx({"X_k[a]": 2, "X_k[b]": 15, "filled": 8, "clipped": 1.5})
