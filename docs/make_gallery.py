@@ -76,6 +76,7 @@ X ~ Ensemble(G_mt[t=2100], over=m, weights=w_m)    "warming in 2100"
 G_t ~ Ensemble(G_mt, over=m, weights=w_m)          "global warming"
 dT_c ~ Ensemble(dT_mc, over=m, weights=w_m)        "warming"
 year_l ~ Ensemble(first(G_mt >= l, t), over=m, weights=w_m)    "year reached"
+analog T_obs_c = T_mc; analog X = G_mt[t=2100]
 target X, G_t, dT_c, year_l
 """,
 }
@@ -149,6 +150,17 @@ SECTIONS = {
     "Several methods and their pool": [
         "compare culling kde_weights correlated_random_effects --data cmip.nc --pool -o methods.nc",
         "plot methods.nc --kind ranges --units K -o ranges.svg",
+    ],
+    "Out-of-sample scores": [
+        "verify quality.interp --data fields.nc --subset 'G_mt[t=2100] > 4' -o skill.nc",
+        "plot skill.nc --units K -o scores.svg",
+    ],
+    "Every case": ["plot skill.nc --kind cases --units K -o cases.svg"],
+    "One case": ["plot skill.nc --kind case --units K -o case.svg"],
+    "Rank histograms": ["plot skill.nc --kind ranks -o ranks.svg"],
+    "Calibrating a radius": [
+        "verify quality.interp --data fields.nc --sweep 'r = 0.3..1.5 by 0.1' -o calibration.nc",
+        "plot calibration.nc --units K -o calibration.svg",
     ],
 }
 

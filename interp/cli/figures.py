@@ -40,7 +40,8 @@ _title = click.option("--title", default="", help="A heading.")
 @click.option(
     "--kind",
     help="posterior, prior, forest, ranges, constraint, predictive, fan, map, reached, sweep, sensitivity or "
-    "influence; of weights: weights, quality, scatter, distances, dendrogram, taylor, radius or assessed. "
+    "influence; of weights: weights, quality, scatter, distances, dendrogram, taylor, radius or assessed; "
+    "of `verify`: scores, cases, case, ranks or calibration. "
     "By default, the one that suits the result.",
 )
 @click.option("--var", multiple=True, metavar="NAME", help="Show this, not the first target. Repeat it for more.")

@@ -1,12 +1,11 @@
-"""What a Result, a Comparison and a Sensitivity share: their figures and their report."""
+"""What every sort of result has: its figures and its report."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from interp.render.figures.canvas import Plot
-    from interp.render.figures.subject import Found
     from interp.render.report.page import Report
 
 
@@ -15,10 +14,10 @@ class Showable:
         """A matplotlib figure. The options are those of `interp.plot`."""
         from interp.render.figures.choose import plot
 
-        return plot(cast("Found", self), kind, **options)
+        return plot(self, kind, **options)
 
     def report(self, **options: Any) -> Report:
         """One HTML page that needs no other file. The options are those of `interp.report`."""
         from interp.render.report.page import report
 
-        return report(cast("Found", self), **options)
+        return report(self, **options)

@@ -3,7 +3,7 @@
 import importlib.util
 from pathlib import Path
 
-from interp.render.figures.choose import KINDS
+from interp.render.figures import kinds, skill
 
 DOCS = Path(__file__).parents[2] / "docs"
 found = importlib.util.spec_from_file_location("make_gallery", DOCS / "make_gallery.py")
@@ -14,7 +14,7 @@ def test_the_page_is_current_and_has_every_kind_labelled_as_synthetic():
     assert (DOCS / "gallery.md").read_text("utf-8") == gallery.page()
     images = {path.name: path.read_text("utf-8") for path in (DOCS / "gallery").iterdir()}
     assert images.keys() == set(map(gallery.image_of, gallery.SECTIONS.values()))
-    assert not [kind for kind in KINDS if not any(name.endswith(f"{kind}.svg") for name in images)]
+    assert not [kind for kind in kinds.KINDS | skill.KINDS if not any(name.endswith(f"{kind}.svg") for name in images)]
     assert not [name for name, svg in images.items() if "diagram" not in name and ">Synthetic data" not in svg]
 
 

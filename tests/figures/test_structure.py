@@ -69,7 +69,8 @@ def with_units():
     ("name", "labels", "expected"),
     [
         *((name, {}, "K") for name in ("centre", "gap_m", "rms", "spread")),
-        *((name, {}, "") for name in ("tenfold", "celsius", "stacked_k", "mixed_m")),
+        *((name, {}, "") for name in ("tenfold", "stacked_k")),
+        *((name, {}, "degC") for name in ("celsius", "mixed_m")),
         ("variance", {}, "K2"),
         ("total", {}, "K"),
         ("ratio_m", {}, "Pa K-1"),

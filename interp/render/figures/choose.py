@@ -6,19 +6,22 @@ import contextlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from numbers import Real
+from typing import Any
 
 from interp.data.labels import Label
 from interp.errors import fault, suggest
 from interp.model.indices import number_in
-from interp.model.times_reached import times_reached
 from interp.render.figures.canvas import INCHES, Plot, styled
 from interp.render.figures.chart import Chart, NotApplicable, only
+from interp.render.figures.frame import ByName, Frame
 from interp.render.figures.kinds import KINDS
 from interp.render.figures.marks import DARK
-from interp.render.figures.subject import ByName, Results, Subject
+from interp.render.figures.opening import Results, opened
+from interp.render.figures.subject import Subject
+from interp.render.figures.summarised import Kinds, summarised
 from interp.render.figures.times import is_time
-from interp.render.table import UNTRUSTED, WARNING_COLOUR
-from interp.wording import listing, quoted
+from interp.render.table import WARNING_COLOUR
+from interp.wording import quoted
 
 _OF_THE_ANSWER = list(KINDS)[: list(KINDS).index("forest") + 1]
 """Unless a kind is named, the first of these that applies is drawn."""
@@ -46,74 +49,76 @@ def plot(
     quantity shown, or a mapping from names. `beside` names an assessed range.
     `width` is "one-column", "two-column" or centimetres.
     """
-    if kind is not None and kind not in KINDS:
-        raise fault(f"there is no kind of figure `{kind}`", fix=suggest(kind, KINDS, "there are"))
     inches, limits = _inches(width), _limits(xlim=xlim, ylim=ylim)
-    subject = Subject(results, var, select, units, label, beside, **limits)
-    subject, kind, chart = _chosen(subject, kind)
-    if unused := subject.unused_selection:
-        raise fault(f"nothing that this figure shows runs over {quoted(sorted(map(str, unused)))}", fix="drop --select")
+    found = opened(results)
+    if other := summarised(found, [var] if isinstance(var, str) else var, select, units, label):
+        subject, kind, chart = _chosen(*other, kind, list(other[1]), list(other[1])[-1])
+    else:
+        fits = Subject(found, var, select, units, label, beside, **limits)
+        subject, kind, chart = _chosen(fits, KINDS, kind, _OF_THE_ANSWER, "posterior")
+        if unused := quoted(sorted(map(str, subject.unused_selection))):
+            raise fault(f"nothing that this figure shows runs over {unused}", fix="drop --select")
     if beside and not len(only(chart.numbers, "assessed")):
-        raise fault(f"this `{kind}` figure has no place for --beside", fix="choose the kind `fan` or `ranges`")
-    return drawn(subject, kind, chart, inches, title)
+        raise fault(f"this `{kind}` figure has no place for --beside", fix="choose the kind `fan` or `ranges` of a fit")
+    return drawn(subject.frame, kind, chart, inches, title, limits)
 
 
-def applicable(subject: Subject) -> Iterator[tuple[Subject, str, Chart]]:
+def applicable(subject: Any, kinds: Kinds) -> Iterator[tuple[Any, str, Chart]]:
     """Each kind that applies, with the subject that it shows."""
-    for kind in KINDS:
+    for kind in kinds:
         with contextlib.suppress(NotApplicable):
-            yield _charted(subject, kind, renamed=False)
+            yield _charted(subject, kinds, kind, renamed=False)
 
 
-def drawn(subject: Subject, kind: str, chart: Chart, inches: float | None = None, title: str = "") -> Plot:
+def drawn(
+    frame: Frame, kind: str, chart: Chart, inches: float | None = None, title: str = "", limits: Mapping = {}
+) -> Plot:
     """With whatever a reader must know about the fits, on the figure and beside the numbers."""
-    records = subject.records
-
-    def marked(mark: str, names: list[str]) -> list[str]:
-        return [mark if len(names) == len(records) else f"{mark} ({listing(names)})"] * bool(names)
-
-    doubts = marked(UNTRUSTED, [x.name for x in records if not x.result.ok])
-    notes = marked("Priors only", [x.name for x in records if x.is_prior_only])
-    notes += marked("Synthetic data", [x.name for x in records if any(source["synthetic"] for source in x.sources)])
-    caption = " ".join([*(f"{each}." for each in (*doubts, *notes)), chart.caption])
+    cautions = [*frame.doubts, *frame.notes]
+    caption = " ".join([*(f"{each}." for each in cautions), chart.caption])
     with styled():
-        figure = Plot(kind, chart.numbers.assign(caution="; ".join([*doubts, *notes])), caption, not doubts, inches)
-        if any(x.variable in times_reached(fit.model) for fits in subject.quantities for fit, x in fits.items()):
-            figure.infinity = "not\nreached"
+        figure = Plot(kind, chart.numbers.assign(caution="; ".join(cautions)), caption, not frame.doubts, inches)
+        figure.infinity = "not\nreached" if frame.shows_times else figure.infinity
         chart.draw(figure, chart.numbers)
         for ax in figure.panel_axes:
-            ax.set(**{name: ends for name, ends in (("xlim", subject.xlim), ("ylim", subject.ylim)) if ends})
-        if notes or chart.remarks:
-            figure.head(". ".join([*notes, *chart.remarks]), fontsize=7, color=DARK, fontstyle="italic")
-        for doubt in doubts:
-            figure.head(f"{doubt}: the sampler failed its checks", fontsize=7, color=WARNING_COLOUR, fontweight="bold")
+            ax.set(**limits)
+        if frame.notes or chart.remarks:
+            figure.head(". ".join([*frame.notes, *chart.remarks]), fontsize=7, color=DARK, fontstyle="italic")
+        for doubt in frame.doubts:
+            figure.head(f"{doubt}: {frame.why}", fontsize=7, color=WARNING_COLOUR, fontweight="bold")
         if title:
             figure.head(title, fontsize=8.5)
         figure.complete()
     return figure
 
 
-def _chosen(subject: Subject, kind: str | None) -> tuple[Subject, str, Chart]:
-    for each in _OF_THE_ANSWER if kind is None else ():
+def _chosen(
+    subject: Any, kinds: Kinds, kind: str | None, preferred: list[str], otherwise: str
+) -> tuple[Any, str, Chart]:
+    """The kind that is named; else the first `preferred` that applies; else why the kind `otherwise` does not."""
+    if kind is not None and kind not in kinds:
+        raise fault(f"there is no kind of figure `{kind}` for this result", fix=suggest(kind, kinds, "there are"))
+    for each in preferred if kind is None else ():
         with contextlib.suppress(NotApplicable):
-            if (chart := KINDS[each](subject)).is_of_answer:
+            if (chart := kinds[each](subject)).is_of_answer:
                 return subject, each, chart
-    kind = kind or "posterior"
+    kind = kind or otherwise
     try:
-        return _charted(subject, kind, renamed=True)
+        return _charted(subject, kinds, kind, renamed=True)
     except NotApplicable as reason:
-        others = [name for _, name, _ in applicable(subject)]
+        others = [name for _, name, _ in applicable(subject, kinds)]
         fix = f"the kinds that apply are {quoted(others, 99)}" if others else "choose a quantity with --var"
         raise fault(f"a `{kind}` figure does not apply: {reason}", fix=fix) from None
 
 
-def _charted(subject: Subject, kind: str, renamed: bool) -> tuple[Subject, str, Chart]:
+def _charted(subject: Any, kinds: Kinds, kind: str, renamed: bool) -> tuple[Any, str, Chart]:
     try:
-        return subject, kind, KINDS[kind](subject)
+        return subject, kind, kinds[kind](subject)
     except NotApplicable:
-        for name in _other_targets(subject, kind) if kind in _OF_ANY_TARGET and not subject.asked else ():
+        looks_further = isinstance(subject, Subject) and kind in _OF_ANY_TARGET and not subject.asked
+        for name in _other_targets(subject, kind) if looks_further else ():
             with contextlib.suppress(NotApplicable):
-                return (other := subject.about(name, renamed)), kind, KINDS[kind](other)
+                return (other := subject.about(name, renamed)), kind, kinds[kind](other)
         raise
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import matplotlib
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -102,12 +104,13 @@ def swept_scale(ax: Axes, values: pd.Series) -> None:
     ax.margins(x=0.02)
 
 
-def part_rows(ax: Axes, count: int) -> None:
-    """Lines between labelled rows that each hold several marks, rather than through them."""
-    ax.grid(False, axis="y")
-    for place in range(1, count):
-        ax.axhline(place - 0.5, color="#DDDDDD", linewidth=0.4, zorder=0)
-    ax.set_ylim(count - 0.5, -0.5)
+def paler(colour: Any) -> tuple[float, ...]:
+    return tuple(0.55 + 0.45 * each for each in to_rgb(colour))
+
+
+def shapes() -> Iterator[str]:
+    """Markers that differ, for print in grey."""
+    return itertools.cycle("osD^v")
 
 
 def label_rows(ax: Axes, labels: list[str]) -> None:

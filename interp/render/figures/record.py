@@ -13,9 +13,9 @@ import numpy as np
 import xarray as xr
 
 from interp.data.labels import Label, Labels
-from interp.errors import fault, suggest
 from interp.model.expressions import Apply, Constant, Deferred, Expr, LabelIs, Pick, Present, Ref
 from interp.model.indices import range_ends, stepped_labels
+from interp.render.figures.frame import as_labels, own_spelling
 from interp.results.files import DRAW_DIMENSIONS, stored_name
 from interp.results.marginal import Marginal
 from interp.results.result import Result
@@ -233,9 +233,5 @@ def matched(array: xr.DataArray, dim: Hashable, wanted: list[Label]) -> list[Lab
 def matched(array: xr.DataArray, dim: Hashable, wanted: Label | list[Label]) -> Label | list[Label]:
     """The array's own spelling of a label, or of each of several."""
     labels = Labels(array[dim].values.tolist())
-    found = []
-    for label in wanted if isinstance(wanted, list) else [wanted]:
-        if (place := labels.position(label)) is None:
-            raise fault(f"`{dim}` has no label `{label}`", fix=suggest(str(label), map(str, labels.values), "it has"))
-        found.append(labels.values[place])
+    found = [own_spelling(labels, dim, label) for label in as_labels(wanted)]
     return found if isinstance(wanted, list) else found[0]

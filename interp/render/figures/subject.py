@@ -3,33 +3,31 @@
 from __future__ import annotations
 
 import copy
-import os
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TypeAlias
 
-from interp.analysis.comparison import Comparison, compared_quantities, open_result
+from interp.analysis.comparison import Comparison, compared_quantities
 from interp.analysis.sensitivity_report import Sensitivity
 from interp.data.labels import Label
 from interp.errors import fault, suggest
 from interp.model import names
+from interp.model.times_reached import times_reached
 from interp.render.figures.chart import MOST_PANELS, NotApplicable
 from interp.render.figures.counterparts import model_values
+from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Limits, as_labels
 from interp.render.figures.lettering import capitalised, literal, repeats, symbol, typeset_units
 from interp.render.figures.record import Quantity, Record
 from interp.render.figures.units import Units
 from interp.render.figures.yes_or_no import is_yes_or_no
+from interp.render.table import UNTRUSTED
 from interp.results.result import Result
+from interp.results.showing import Showable
 from interp.wording import listing, quoted
 
 Found: TypeAlias = Result | Comparison | Sensitivity
-Item: TypeAlias = Found | str | os.PathLike
-Results: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
-ByName: TypeAlias = str | Mapping[str, str] | None
-"""A text for each variable; or just one, for the quantity that is shown."""
 
 
 @dataclass(frozen=True)
@@ -44,17 +42,17 @@ class Wording:
 class Subject:
     def __init__(
         self,
-        results: Results,
+        results: Mapping[str, Showable],
         var: str | Sequence[str] = (),
         select: Mapping[str, Label | Sequence[Label]] | None = None,
         units: ByName = None,
         label: ByName = None,
         beside: str | Sequence[str] = (),
-        xlim: tuple[float, float] | None = None,
-        ylim: tuple[float, float] | None = None,
+        xlim: Limits = None,
+        ylim: Limits = None,
     ) -> None:
         self.xlim, self.ylim = xlim, ylim
-        found = _opened(results)
+        self.found = found = {name: each for name, each in results.items() if isinstance(each, Found)}
         self.whole = next(iter(found.values())) if len(found) == 1 else None
         """The Result, Comparison or Sensitivity, if only one was given."""
         self.records = [Record(result, name) for name, result in _fits(found).items()]
@@ -73,6 +71,19 @@ class Subject:
         if renamed:
             other._name_all()
         return other
+
+    @property
+    def frame(self) -> Frame:
+        """Whatever a reader must know about the fits."""
+        records = self.records
+
+        def marked(mark: str, names: list[str]) -> list[str]:
+            return [mark if len(names) == len(records) else f"{mark} ({listing(names)})"] * bool(names)
+
+        notes = marked("Priors only", [x.name for x in records if x.is_prior_only])
+        notes += marked(SYNTHETIC, [x.name for x in records if any(source["synthetic"] for source in x.sources)])
+        is_time = any(x.variable in times_reached(fit.model) for fits in self.quantities for fit, x in fits.items())
+        return Frame(marked(UNTRUSTED, [x.name for x in records if not x.result.ok]), notes, is_time)
 
     @property
     def record(self) -> Record:
@@ -203,29 +214,6 @@ def _differ(fits: Mapping[Record, Quantity]) -> bool:
     return len({names.canonical(each.spelling) for each in fits.values()}) > 1
 
 
-def _opened(results: Results) -> dict[str, Found]:
-    """By name: the one given, else that of the file, else that of the spec."""
-    given = list(results.values()) if isinstance(results, Mapping) else results
-    items: list = list(given) if isinstance(given, list | tuple) else [given]
-    if not items or not all(isinstance(item, Item) for item in items):
-        raise fault("a figure is of results, or of the files that hold them", fix="pass what `fit` returns")
-    found = [open_result(item) if isinstance(item, str | os.PathLike) else item for item in items]
-    if isinstance(results, Mapping):
-        return dict(zip(map(str, results), found, strict=True))
-    called = [_name(item) for item in items]
-    return {
-        name if called.count(name) == 1 else f"{name} ({place})": each
-        for place, (name, each) in enumerate(zip(called, found, strict=True), 1)
-    }
-
-
-def _name(item: Item) -> str:
-    if isinstance(item, Comparison):
-        return "comparison"
-    result = item.result if isinstance(item, Sensitivity) else item
-    return Path(result.attrs["spec_name"] if isinstance(result, Result) else result).stem.strip("<>")
-
-
 def _fits(found: Mapping[str, Found]) -> dict[str, Result]:
     fits: dict[str, Result] = {}
     for name, each in found.items():
@@ -237,6 +225,4 @@ def _fits(found: Mapping[str, Found]) -> dict[str, Result]:
 
 
 def _one_or_list(labels: Label | Sequence[Label]) -> Label | list[Label]:
-    if isinstance(labels, str) or not isinstance(labels, Sequence):
-        return labels
-    return labels[0] if len(labels) == 1 else list(dict.fromkeys(labels))
+    return each[0] if len(each := as_labels(labels)) == 1 else list(dict.fromkeys(each))

@@ -25,6 +25,10 @@ from interp.wording import count
 FORMATTER = HtmlFormatter(style="default", cssclass="spec")
 
 
+def highlighted(text: str) -> Markup:
+    return Markup(highlight(printable(text.expandtabs()), InterpLexer(), FORMATTER))
+
+
 @dataclass(frozen=True)
 class Facts:
     record: Record
@@ -41,7 +45,7 @@ class Facts:
     def listings(self) -> list[tuple[str, Markup]]:
         texts = [(PurePath(each.name).name, each.text) for each in self.files]
         texts += [("Set in addition", "\n".join(settings))] if (settings := self.stored("settings")) else []
-        return [(name, Markup(highlight(printable(x.expandtabs()), InterpLexer(), FORMATTER))) for name, x in texts]
+        return [(name, highlighted(text)) for name, text in texts]
 
     @property
     def assumptions(self) -> list[str]:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -16,8 +17,12 @@ from interp.analysis.sensitivity_report import MODELS_SHOWN, Sensitivity
 from interp.output import replacing
 from interp.render.figures.canvas import checked_format
 from interp.render.figures.choose import applicable, drawn
+from interp.render.figures.frame import ByName
+from interp.render.figures.kinds import KINDS
+from interp.render.figures.opening import Item, opened
 from interp.render.figures.record import Quantity, Record
-from interp.render.figures.subject import ByName, Item, Subject
+from interp.render.figures.subject import Subject
+from interp.render.figures.summarised import Kinds, summarised
 from interp.render.report.answer import answer
 from interp.render.report.facts import FORMATTER, Facts
 from interp.render.table import UNTRUSTED, WARNING_COLOUR
@@ -43,8 +48,11 @@ class Report:
 
 
 def report(result: Item, *, units: ByName = None, label: ByName = None, title: str = "") -> Report:
-    """The page about a result, a comparison or a sensitivity, or their file. The options are those of `plot`."""
-    subject = Subject([result], units=units, label=label)
+    """The page about any result, or its file. The options are those of `plot`."""
+    results = opened([result])
+    if other := summarised(results, (), None, units, label):
+        return _of_summary(*other, title)
+    subject = Subject(results, units=units, label=label)
     found, records = subject.whole, subject.records
     assert found
     if isinstance(found, Sensitivity):
@@ -52,7 +60,7 @@ def report(result: Item, *, units: ByName = None, label: ByName = None, title: s
     else:
         tables, notes = {"": found.table()}, {"notes": found.remarks} if isinstance(found, Comparison) else {}
     fits, titles = [Facts(record) for record in records], {record.model.title for record in records}
-    page = _template().render(
+    page = _template("page.html").render(
         title=title or (titles.pop() if len(titles) == 1 else "") or _plain_title(records),
         fits=fits,
         specs=[group[0] for group in _alike(fits, lambda fit: [each.text for each in fit.files])],
@@ -61,10 +69,18 @@ def report(result: Item, *, units: ByName = None, label: ByName = None, title: s
         warnings=(found.result if isinstance(found, Sensitivity) else found).warnings,
         tables={heading: (len(table.rows), Markup(table.to_html())) for heading, table in tables.items()},
         notes={heading: lines for heading, lines in notes.items() if lines},
-        figures=[drawn(*each) for each in applicable(subject)],
+        figures=[drawn(own.frame, kind, chart) for own, kind, chart in applicable(subject, KINDS)],
         citations=list(dict.fromkeys(citation for fit in fits for citation in fit.citations)),
     )
     return Report(page)
+
+
+def _of_summary(subject: Any, kinds: Kinds, title: str) -> Report:
+    from interp.render.report.summary import contents
+
+    parts = contents(subject.found) | ({"title": title} if title else {})
+    figures = [drawn(subject.frame, kind, chart) for _, kind, chart in applicable(subject, kinds)]
+    return Report(_template("summary.html").render(**parts, notes=subject.frame.notes, figures=figures))
 
 
 def _plain_title(records: list[Record]) -> str:
@@ -86,7 +102,7 @@ def _alike(fits: list[Facts], aspect: Callable[[Facts], object]) -> list[list[Fa
     return list(groups.values())
 
 
-def _template() -> jinja2.Template:
+def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("interp.render.report", "."),
         autoescape=True,
@@ -99,7 +115,7 @@ def _template() -> jinja2.Template:
     environment.filters["with_code"] = _with_code
     environment.globals |= {"untrusted": UNTRUSTED, "red": WARNING_COLOUR, "pixels_per_inch": _PIXELS_PER_INCH}
     environment.globals["spec_style"] = Markup("\n".join(FORMATTER.get_token_style_defs(".spec")))
-    return environment.get_template("page.html")
+    return environment.get_template(name)
 
 
 def _with_code(message: str) -> Markup:

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -27,7 +28,9 @@ _DIFFERENCE = " minus equal weights"
 
 def chart(subject: Subject) -> Chart:
     parts, labels, titles, plain = [], {}, {}, []
-    shown = [(record, quantity, _grid(quantity)) for fits in subject.quantities for record, quantity in fits.items()]
+    shown = [
+        (record, quantity, grid_of(quantity.values)) for fits in subject.quantities for record, quantity in fits.items()
+    ]
     if len(grids := {grid for *_, grid in shown}) > 1:
         raise NotApplicable("the quantities are on different grids")
     north, east = grids.pop()
@@ -53,13 +56,12 @@ def chart(subject: Subject) -> Chart:
     caption = f"In each cell, {'; '.join(dict.fromkeys(plain))}"
     caption += ", and its difference from that with equal weights" * ("change" in set(numbers["element"]))
     caption += ". Grey cells have no finite value." if not np.isfinite(numbers["value"]).all() else "."
-    return Chart(numbers, partial(_draw, labels, titles, (str(east), str(north))), caption)
+    return Chart(numbers, partial(draw_maps, labels, titles, (str(east), str(north))), caption)
 
 
-def _grid(quantity: Quantity) -> tuple[Hashable, Hashable]:
+def grid_of(array: xr.DataArray) -> tuple[Hashable, Hashable]:
     """Latitude and longitude, or the `y` and `x` of a projection."""
-    sizes = quantity.values.sizes
-    dims = [dim for dim in quantity.dims if quantity.values[dim].dtype.kind in "iuf" and sizes[dim] > 1]
+    dims = [dim for dim in array.dims if array[dim].dtype.kind in "iuf" and array.sizes[dim] > 1]
     for patterns in ((_LATITUDE, _LONGITUDE), ("(?i)y|rlat", "(?i)x|rlon")):
         north, east = ([dim for dim in dims if re.fullmatch(pattern, str(dim))] for pattern in patterns)
         if north and east:
@@ -78,7 +80,7 @@ def _centre(record: Record, entry: Quantity) -> tuple[str, np.ndarray]:
     return f"{lead}mean" if lead or len(entry.values) > 1 else "value", means
 
 
-def _draw(
+def draw_maps(
     labels: dict[str, str], titles: dict[str, str], dims: tuple[str, str], figure: Plot, numbers: pd.DataFrame
 ) -> None:
     is_globe = bool(_LONGITUDE.fullmatch(dims[0]))

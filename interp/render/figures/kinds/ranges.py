@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
@@ -15,6 +14,7 @@ from interp.analysis.comparison import POOLED, Comparison
 from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, only, quantiles, rows, split
+from interp.render.figures.grouped import GroupedRows
 from interp.render.figures.lettering import capitalised, literal
 from interp.render.figures.record import Quantity, Record
 from interp.render.figures.subject import Subject
@@ -23,6 +23,7 @@ from interp.render.figures.weighted.weighting import EQUAL, equally_weighted, ra
 from interp.results.marginal import mixture
 
 _MOST_LABELS = 24
+_WHISKERS: dict = {"fmt": "none", "color": "black", "linewidth": 0.9, "capsize": 1.8, "capthick": 0.9}
 
 
 def chart(subject: Subject) -> Chart:
@@ -34,12 +35,16 @@ def chart(subject: Subject) -> Chart:
     if (size := first.values.sizes.get(along, 1)) > _MOST_LABELS or first.size * len(shown) > MOST_ROWS:
         raise NotApplicable(f"it would have {max(size, first.size * len(shown)):,} rows; --select some labels")
     subject.panels(along)
-    parts, titles = [], {}
+    parts, titles, groups = list[pd.DataFrame](), {}, _comparisons(subject)
     for entry in first.entries(along):
-        titles[panel := entry.key] = entry.labels
         at = {dim: entry.picked[dim] for dim in first.dims if dim != along}
-        own = [(fit, quantity.at(at)) for fit, quantity in shown]
-        parts += [part.assign(panel=panel) for part in _of_panel(subject, own, along)]
+        for name, comparison in groups.items():
+            lead = f"{name}: " * bool(name)
+            own = [(fit, quantity.at(at)) for fit, quantity in shown if fit.name.startswith(lead)]
+            panel = lead + entry.key
+            titles[panel] = ", ".join(filter(None, [name.replace("_", " "), entry.labels]))
+            found = _of_panel(subject, own, along, lead, bool(comparison and comparison.pool))
+            parts += [part.assign(panel=panel) for part in found]
     numbers = joined(parts)
     if numbers["series"].nunique() < 2:
         raise NotApplicable("there is nothing to set beside this quantity; name more with --var, or give more results")
@@ -51,14 +56,22 @@ def chart(subject: Subject) -> Chart:
     caption += "".join(said) if len(said := {range_is_of(*each) for each in shown}) == 1 else ""
     axis = wordings[0].axis
     if len(wordings) > 1:
-        axis = literal(subject.given_label(first.spelling) or "Value") + "".join(
-            f" ({literal(unit)})" for unit in units
-        )
+        axis = literal((subject.given_label(first.spelling) or "Value") + "".join(f" ({unit})" for unit in units))
     is_answer = bool(along and weighting_of(record, first.variable))
-    return Chart(numbers, partial(_draw, axis, titles), caption, is_of_answer=is_answer)
+    return Chart(numbers, partial(draw_ranges, axis, titles), caption, is_of_answer=is_answer)
 
 
-def _of_panel(subject: Subject, shown: list[tuple[Record, Quantity]], along: Hashable) -> Iterator[pd.DataFrame]:
+def _comparisons(subject: Subject) -> dict[str, Comparison | None]:
+    """Several comparisons, such as one for each region, have a panel each. Otherwise there is one without a name."""
+    found = {name: each for name, each in subject.found.items() if isinstance(each, Comparison)}
+    if len(found) == len(subject.found) > 1:
+        return dict(found)
+    return {"": subject.whole if isinstance(subject.whole, Comparison) else None}
+
+
+def _of_panel(
+    subject: Subject, shown: list[tuple[Record, Quantity]], along: Hashable, lead: str, is_pooled: bool
+) -> Iterator[pd.DataFrame]:
     def labels(quantity: Quantity) -> Any:
         return quantity.values[along].values if along else ""
 
@@ -67,12 +80,12 @@ def _of_panel(subject: Subject, shown: list[tuple[Record, Quantity]], along: Has
     if equal:
         yield rows("equal", series=EQUAL, label=labels(equal), **quantiles(equal.marginal)).dropna()
     for fit, quantity in shown:
-        parts = [subject.series(fit).replace("_", " ")] * (len(subject.records) > 1)
+        parts = [subject.series(fit).removeprefix(lead).replace("_", " ")] * (len(subject.records) > 1)
         about = f"{quantity.spelling}: {quantity.description}".removesuffix(": ")
         parts += [about] * (len(subject.quantities) > 1)
         name = "; ".join(parts) or ("Weighted" if equal else quantity.spelling)
         yield rows("interval", series=name, label=labels(quantity), **quantiles(quantity.marginal)).dropna()
-    if isinstance(subject.whole, Comparison) and subject.whole.pool and len(subject.quantities) == 1:
+    if is_pooled and len(subject.quantities) == 1:
         pool = mixture(
             [quantity.at({dim: list(labels(first)) for dim in first.dims}).marginal for _, quantity in shown]
         )
@@ -83,33 +96,19 @@ def _of_panel(subject: Subject, shown: list[tuple[Record, Quantity]], along: Has
         )
 
 
-def _draw(axis: str, titles: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
-    panels, names = split(numbers, "panel"), list(numbers["series"].unique())
+def draw_ranges(axis: str, titles: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
+    panels, layout, key = split(numbers, "panel"), GroupedRows(numbers), dict[str, Artist]()
     colours = {name: x["color"] for name, x in marks.line_styles(split(only(numbers, "interval"), "series")).items()}
-    colours |= {EQUAL: marks.GREY} | dict.fromkeys(only(numbers, "assessed")["series"], "black")
-    groups = list(numbers["label"].unique())
-    is_flat = groups == [""]
-    height = len(groups) * (len(names) * (0.2 if is_flat else 0.085) + 0.1) + 0.6
-    offsets = dict(zip(names, np.linspace(-0.5, 0.5, len(names) + 4)[2:-2] * (1 + 1 / len(names)), strict=True))
-    for ax, (panel, own) in zip(figure.panels(len(panels), height, across=2), panels.items(), strict=True):
-        marks.label_rows(ax, [marks.row_label(label) for label in (names if is_flat else groups)])
-        if not is_flat:
-            marks.part_rows(ax, len(groups))
+    for ax, (panel, own) in zip(figure.panels(len(panels), layout.height), panels.items(), strict=True):
+        layout.label(ax)
         for name, part in split(unreached.capped(ax, "x", own, figure.infinity), "series").items():
-            at = names.index(name) if is_flat else part["label"].map(groups.index) + offsets[name]
+            at, colour = layout.places(part), colours.get(name, marks.GREY)
             if len(only(part, "assessed")):
                 ax.errorbar(part[["low", "high"]].mean(axis=1), at, xerr=(part["high"] - part["low"]) / 2, **_WHISKERS)
-                ax.plot(part["value"], at, "D", color="black", markersize=2.6)
+                key[literal(name)] = ax.plot(part["value"], at, "D", color="black", markersize=2.6)[0]
             else:
-                marks.draw_intervals(ax, at, part, colours[name])
+                marks.draw_intervals(ax, at, part, colour)
+                key[literal(name)] = Line2D([], [], color=colour, linewidth=2.6)
         marks.add_title(ax, titles[panel] * (len(panels) > 1))
         marks.label_axes(ax, axis)
-    key: dict[str, Artist] = {literal(name): Line2D([], [], color=colours[name], linewidth=2.6) for name in names}
-    key |= {
-        literal(x): Line2D([], [], color="black", linewidth=0.9, marker="D", markersize=2.6)
-        for x in only(numbers, "assessed")["series"]
-    }
-    figure.key(({} if is_flat else key) | marks.interval_key())
-
-
-_WHISKERS: dict = {"fmt": "none", "color": "black", "linewidth": 0.9, "capsize": 1.8, "capthick": 0.9}
+    figure.key((key if len(key) > 1 and not layout.is_flat else {}) | marks.interval_key())

@@ -15,8 +15,6 @@ from interp.render.figures.chart import Chart, joined, rows, split
 from interp.render.figures.lettering import symbol
 from interp.render.figures.subject import Subject
 
-_MARKERS = "osD^v"
-
 
 def chart(subject: Subject) -> Chart:
     changes, entry, target = changes_of(subject, "prior")
@@ -48,8 +46,8 @@ def _draw(target: Shifted, names: dict[str, str], figure: Plot, numbers: pd.Data
     axes = figure.panels(numbers["panel"].nunique(), 2.3, across=2)
     for ax, (panel, own) in zip(axes, split(numbers, "panel").items(), strict=True):
         ax.axhline(0, color=marks.GREY, linewidth=0.4)
-        for place, (name, curve) in enumerate(split(own, "series").items()):
-            style: dict = styles[name] | {"marker": _MARKERS[place % len(_MARKERS)], "markersize": 3}
+        for (name, curve), shape in zip(split(own, "series").items(), marks.shapes(), strict=False):
+            style: dict = styles[name] | {"marker": shape, "markersize": 3}
             key[f"Prior of {names[name]}"] = ax.plot(curve["x"], curve["y"], **style)[0]
             ax.vlines(curve["x"], curve["y"] - curve["sd"], curve["y"] + curve["sd"], color=style["color"], lw=0.6)
         # On a scale that fitted it closely, noise would look like an effect.

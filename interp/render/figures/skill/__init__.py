@@ -1,0 +1,15 @@
+"""The figures of a verification."""
+
+from collections.abc import Callable
+
+from interp.render.figures.chart import Chart
+from interp.render.figures.skill import calibration, case, cases, ranks, scores
+from interp.render.figures.skill.trial import Trial
+
+KINDS: dict[str, Callable[[Trial], Chart]] = {
+    "calibration": calibration.chart,
+    "scores": scores.chart,
+    "cases": cases.chart,
+    "case": case.chart,
+    "ranks": ranks.chart,
+}
