@@ -47,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     """The `interp` program. Collecting garbage among the imports, and unloading them, would take a fifth of a fit."""
     gc.set_threshold(1_000_000)
+    # Our matrices are small, and threads that wait for the next one take the cores from the fits.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _hide_needless_dask(sys.argv[1:])
     status = main()
     # Every file is closed by now, and `click.echo` flushes.

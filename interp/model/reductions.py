@@ -99,6 +99,9 @@ class Reductions:
         with self._resolver.running_over(over):
             where = self._resolver.expression(keywords["where"]) if "where" in keywords else TRUE
             weights = self._resolver.expression(keywords["weights"]) if "weights" in keywords else ONE
+        if reduction.helper == "quantile" and "weights" in keywords and weights == ONE:
+            # A quantile with equal weights is not the unweighted one.
+            weights = ex.apply("*", ONE, ONE)
         varying = value.free | where.free | weights.free | (further[0].free if reduction.paired else set())
         self._check_varies(reduction.name, value, varying, over, span)
         self.indices.check_nesting(self.indices.ordered(varying), span)

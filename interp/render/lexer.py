@@ -19,7 +19,7 @@ _ANYWHERE = [
     (r"#.*", Comment.Single),
     (_TERMINALS["STRING"], String),
     (r"\[", Punctuation, "labels"),
-    (r"\.\.|[(),;]", Punctuation),
+    (r"\.\.|[(),;]|\.(?![0-9])", Punctuation),
 ]
 
 
@@ -44,7 +44,7 @@ class InterpLexer(RegexLexer):
         "labels": [
             *_ANYWHERE,
             (r"\]", Punctuation, "#pop"),
-            (r"([A-Za-z])(\s*)(=)", bygroups(Name, Whitespace, Operator)),
+            (r"([A-Za-z]\w*)(\s*)(=)", bygroups(Name, Whitespace, Operator)),
             (r"[-−]?[0-9]+(\.[0-9]+)?(?=[\s,\]]|\.\.)", Number),
             (_TERMINALS["LABEL"], String.Symbol),
             (r".", Text),

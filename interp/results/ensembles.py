@@ -23,7 +23,7 @@ def ensemble_lines(known: Known, quantities: list[Quantity]) -> list[str]:
     for each in (each for each in quantities if each.of.is_target):
         definition = known.model.variables[each.of.variable].definition
         if isinstance(definition, Reduce) and definition.reduction is ENSEMBLE:
-            line = "the range of outcomes, each being one model's value"
+            line = "the range of the models' values (outcomes), not of their mean"
             if each.is_exact:
                 numbers = _span(each.marginal.effective_number(), ".1f"), _span(_sizes(each), "d")
                 line += "; the effective number of models is {} of {}".format(*numbers)

@@ -11,6 +11,7 @@ from interp.compile.known import Known
 from interp.compile.reported import Reported
 from interp.infer.diagnostics import MOST_TAILS_CHECKED, chain_mixing, has_far_tail
 from interp.model.expressions import Expr, Reduce, applies
+from interp.model.functions import ENSEMBLE
 from interp.model.times_reached import times_reached
 from interp.results.marginal import Marginal, exact_marginal
 
@@ -51,9 +52,19 @@ def drawn_quantity(known: Known, draws: Draws, reported: Reported) -> Quantity:
         heavy |= reported.take(draws.weighted_tails[reported.variable]).ravel()
     variable = known.model.variables[reported.variable]
     has_ends = bool(variable.law and np.isfinite(variable.law.family.support).all())
-    is_confined = has_ends or variable.name in times_reached(known.model) or _is_share(variable.definition)
+    is_confined = (
+        has_ends
+        or variable.name in times_reached(known.model)
+        or _is_share(variable.definition)
+        or _is_pick(known, variable.definition)
+    )
     marginal = Marginal(flat.reshape(-1, *shape))
     return Quantity(reported, marginal, ess.reshape(shape), (heavy & (not is_confined)).reshape(shape))
+
+
+def _is_pick(known: Known, expr: Expr | None) -> bool:
+    """An `Ensemble` of known values has no tails."""
+    return isinstance(expr, Reduce) and expr.reduction is ENSEMBLE and known.model.is_known(expr.operands[0])
 
 
 def _is_share(expr: Expr | None) -> bool:

@@ -47,7 +47,11 @@ class Part:
 
 def run_cases(design: Design, data: Data, share: slice, progress: Callable[[float], None]) -> Part:
     """`share` chooses among the truths."""
-    entrants = {name: Entrant(method, data) for name, method in design.methods.items()}
+    entrants, eldest = dict[str, Entrant](), dict[str, Entrant]()
+    for name, method in design.methods.items():
+        family = design.families.get(name, name)
+        entrants[name] = (eldest[family].twin(method) if family in eldest else None) or Entrant(method, data)
+        eldest.setdefault(family, entrants[name])
     first = next(iter(entrants.values()))
     labels, models = _common_truths(entrants)
     truths = np.stack([first.truth(label) for label in labels])

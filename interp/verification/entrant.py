@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import dataclasses
 
 import numpy as np
@@ -61,10 +62,22 @@ class Entrant:
         self.truths = truths_of(roles, own, self.ensemble, roles.analogs)
         self._places = {likeness(label): place for place, label in enumerate(self.truths.labels)}
         self._forecaster = Forecaster(method, whole, self.ensemble)
+        self._common = frozenset(method.model.variables)
+        self._latest: dict[str, tuple[Known, frozenset[str]]] = {}
+        """The last case that any twin evaluated."""
         self._target = reported(Known(roles.forecast, self.ensemble))[0]
         self.entries = list(self._target.entries(Known(roles.forecast, self.ensemble)))
         models = self.ensemble.axes[roles.letter]
         self._codes = dict(zip(map(likeness, models.names()), models.codes.tolist(), strict=True))
+
+    def twin(self, method: Method) -> Entrant | None:
+        """For another value of a sweep, if that can share these truths and some of the work on each."""
+        if (common := method.in_common(self.method)) is None:
+            return None
+        other = copy.copy(self)
+        other.method, other._common = method, common
+        other._forecaster = Forecaster(method, self._whole, self.ensemble)
+        return other
 
     def has(self, label: str) -> bool:
         return likeness(label) in self._places
@@ -86,12 +99,21 @@ class Entrant:
 
     def forecast(self, label: str, gone: set, seed: int) -> tuple[Marginal, str]:
         rng = np.random.default_rng([seed, *label.encode()])
+        if label in self._latest:
+            other, its = self._latest[label]
+            known = self._forecaster.borrowed(other, its & self._common - other.model.unknowns)
+        else:
+            known = self._evaluated(label, gone)
+            self._latest.clear()
+            self._latest[label] = known, self._common
+        marginal, doubt = self._forecaster.forecast(known, rng)
+        return marginal.rearranged(self.taken), doubt
+
+    def _evaluated(self, label: str, gone: set) -> Known:
         roles, place = self.method.roles, self._places[likeness(label)]
         observed = {x.of.variable: self.truths.values[x.of.variable][place] for x in roles.observed}
         unkept = {name: self._moved(name, x, self.ensemble, self._whole) for name, x in observed.items()}
-        codes = [self._codes[model] for model in gone if model in self._codes]
-        marginal, doubt = self._forecaster(observed, unkept, codes, rng)
-        return marginal.rearranged(self.taken), doubt
+        return self._forecaster.evaluated(observed, unkept, [self._codes[x] for x in gone if x in self._codes])
 
     def _moved(self, name: str, values: np.ndarray, source: Bound, wanted: Bound) -> np.ndarray:
         model = self.method.roles.written

@@ -15,7 +15,7 @@ from interp.compile.known import Known
 from interp.compile.validate import compute_checked, validate_values
 from interp.data.bound import Bound
 from interp.errors import InterpError
-from interp.model.model import Model
+from interp.model.model import Model, Node
 from interp.options import Options
 from interp.results.marginal import Marginal, exact_marginal, is_exact
 from interp.verification.roles import Roles
@@ -23,6 +23,8 @@ from interp.verification.truths import codes_dropped
 
 if TYPE_CHECKING:
     from interp.infer.refit import Refitter, Start
+
+Values = dict[str, np.ndarray]
 
 
 class Method:
@@ -41,6 +43,32 @@ class Method:
             if roles.mixes_models(variable) or any(x.mentions & model.indices.groups.keys() for x in variable.parts())
         )
         self.model_by_model = [name for name in model.variables if name in self.uninformed - mixed - model.unknowns]
+
+    def in_common(self, other: Method) -> frozenset[str] | None:
+        """The variables that are the same in two values of a sweep; None unless they share data, truths and `keep`."""
+        mine, theirs = self.roles.written, other.roles.written
+
+        def said(node: Node) -> tuple:
+            return (
+                node.name,
+                node.letters,
+                node.expressions(),
+                getattr(node, "origins", ()),
+                getattr(node, "values", ()),
+            )
+
+        def frame(model: Model) -> tuple:
+            indices = {letter: index.extent for letter, index in model.indices.items()}
+            return indices, model.sources, [said(node) for node in (*model.keeps, *model.analogs, *model.targets)]
+
+        changed = mine.downstream(
+            x for x, y in mine.variables.items() if x not in theirs.variables or said(y) != said(theirs.variables[x])
+        )
+        fixed = {name for name, x in self.roles.readable.variables.items() if x.origins or x.values}
+        fixed = fixed.union(*(node.reads for node in (*mine.keeps, *self.roles.analog_model.requirements)))
+        is_alike = frame(mine) == frame(theirs) and self.model.variables.keys() == other.model.variables.keys()
+        is_alike &= self.can_blank == other.can_blank and changed.isdisjoint(fixed)
+        return frozenset(self.model.variables.keys() - changed - mine.unknowns) if is_alike else None
 
     @cached_property
     def can_blank(self) -> bool:
@@ -65,31 +93,13 @@ class Forecaster:
     """`whole` is the ensemble before any `keep`, and `ensemble` lacks the labels dropped from its other dimensions."""
 
     def __init__(self, method: Method, whole: Bound, ensemble: Bound) -> None:
-        self._method, self._whole = method, _only(whole, method.judge)
-        known = Known(method.model, _only(ensemble, method.model))
-        ready = dict(known.bound.arrays)
-        for name in () if method.can_blank else method.model_by_model:
-            # A fault may lie with a model that `keep` drops. If not, it will come again.
-            with contextlib.suppress(InterpError):
-                if ready.keys() >= method.model.variables[name].reads - {name} or method.model.variables[name].start:
-                    compute_checked(known, [name])
-                    ready[name] = known[name]
-        self._ensemble = dataclasses.replace(ensemble, arrays=ready)
+        self._method, self._whole, self._given = method, _only(whole, method.judge), ensemble
         self._start: Start | None = None
         self.has_begun = False
         self._last: tuple[object, Bound, dict[str, np.ndarray]] = None, ensemble, {}
 
-    def __call__(
-        self,
-        observed: dict[str, np.ndarray],
-        unkept: dict[str, np.ndarray],
-        gone: Collection[int],
-        rng: np.random.Generator,
-    ) -> tuple[Marginal, str]:
-        """The forecast of the target's whole variable, and any doubt about its sampling.
-
-        `unkept` is `observed` on the labels of `whole`, and `gone` holds the codes of the models to leave out.
-        """
+    def evaluated(self, observed: Values, unkept: Values, gone: Collection[int]) -> Known:
+        """`unkept` is `observed` on the labels of `whole`, and `gone` holds the codes of the models to leave out."""
         method, model = self._method, self._method.model
         dropped = {method.roles.dimension: np.array(sorted(gone))}
         if method.judge.keeps or self._whole.memberships:
@@ -102,12 +112,37 @@ class Forecaster:
         known = Known(model, _only(bound, model, observed), ready)
         validate_values(known)
         ready |= {name: known[name] for name in method.uninformed - ready.keys()}
-        if exact := not model.evidence and exact_marginal(known, method.name):
+        return known
+
+    def borrowed(self, other: Known, common: frozenset[str]) -> Known:
+        """From the same case under another value of a sweep."""
+        bound = dataclasses.replace(other.bound, arrays={x: y for x, y in other.bound.arrays.items() if x in common})
+        validate_values(known := Known(self._method.model, bound, {name: other[name] for name in common}))
+        return known
+
+    def forecast(self, known: Known, rng: np.random.Generator) -> tuple[Marginal, str]:
+        """That of the target's whole variable, and any doubt about its sampling."""
+        method = self._method
+        if exact := not method.model.evidence and exact_marginal(known, method.name):
             return exact, ""
         found = method.refit(known, rng, self._start)
         if not self.has_begun:
             self._start, self.has_begun = found.start, True
         return found.marginal(found.values[method.name]), found.doubt
+
+    @cached_property
+    def _ensemble(self) -> Bound:
+        """With whatever is computed model by model, which leaving models out only cuts down."""
+        method = self._method
+        known = Known(method.model, _only(self._given, method.model))
+        ready = dict(known.bound.arrays)
+        for name in () if method.can_blank else method.model_by_model:
+            # A fault may lie with a model that `keep` drops. If not, it will come again.
+            with contextlib.suppress(InterpError):
+                if ready.keys() >= method.model.variables[name].reads - {name} or method.model.variables[name].start:
+                    compute_checked(known, [name])
+                    ready[name] = known[name]
+        return dataclasses.replace(self._given, arrays=ready)
 
     def _without(self, dropped: dict, gone: Collection[int]) -> Bound:
         model, roles, bound = self._method.model, self._method.roles, self._ensemble

@@ -14,7 +14,7 @@ FRAGMENTS = ["with_observations", "with_constraints", "with_joint_constraints"]
 def test_each_says_where_it_is_from_what_it_assumes_and_what_it_reads(name):
     spec = interp.load(name)
     assert spec.title and all(f"\n# {heading}:" in spec.text for heading in ("Source", "Assumes", "Data"))
-    assert spec.check().to_dict()["complete"] == (name not in FRAGMENTS)
+    assert spec.check().to_dict()["complete"] != (name.startswith("with_") or name == "regional_base")
 
 
 @pytest.mark.parametrize("base", BASES)

@@ -62,7 +62,12 @@ def test_observed_data_may_be_a_target():
 def test_shipped_spec_compiles_to_code_that_needs_numpyro_alone(name):
     spec = interp.load(name)
     if not spec.check().to_dict()["complete"]:
-        spec = interp.parse(f'include "random_effects"; include "{name}"')
+        base = "bma" if "w_m" in spec.title else "kcc" if name == "regional_base" else "random_effects"
+        spec = interp.parse(f'include "{base}"; include "{name}"')
+    if name in ("bma_as_published", "bma_projections", "with_dependence_scores"):
+        with pytest.raises(interp.InterpError, match="draws"):
+            spec.compile()
+        return
     nodes = list(ast.walk(ast.parse(spec.compile())))
     modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
