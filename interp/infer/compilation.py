@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import importlib.metadata
 import os
 import pickle
 import platform
 import re
+import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -45,24 +47,34 @@ class Compilation:
     """
 
     def __init__(self, function: Callable, identity: tuple, arguments: tuple, optimise: bool = True) -> None:
-        options = compiler_options(optimise)
+        self._function, self._options = function, compiler_options(optimise)
         with jax.enable_x64(True):
             device = jax.device_put(np.zeros(())).device
-            key = cache.key_of(identity, _signature(arguments), options, _SOFTWARE, _settings(device))
-            if loaded := _load(key, device):
-                self.results, self._code = loaded[0], lambda: loaded[1]
-                return
-            with tracing():
-                lowered = jax.jit(function).lower(*arguments)
-        self.results = jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype), lowered.out_info)
-        compiler = ThreadPoolExecutor(1)
-        self._code = compiler.submit(lambda: _store(key, self.results, lowered.compile(options))).result
-        compiler.shutdown(wait=False)
+            self._key = cache.key_of(identity, _signature(arguments), self._options, _SOFTWARE, _settings(device))
+            self.results, self._loaded = _load(self._key, device) or (None, None)
+            if not self._loaded:
+                self._compile(arguments)
 
     def __call__(self, *arguments: Any) -> Any:
-        code = self._code()
         with jax.enable_x64(True):
-            return code(*arguments)
+            if loaded := self._loaded:
+                # XLA finds out only now whether it can link the code.
+                with contextlib.suppress(jax.errors.JaxRuntimeError):
+                    return jax.block_until_ready(loaded(*arguments))
+                self._compile(arguments)
+            return self._compiled.result()(*arguments)
+
+    def _compile(self, arguments: tuple) -> None:
+        # A new name keeps JAX's own cache from answering, if the host program uses it: its code cannot be saved again.
+        function: Any = functools.partial(self._function)
+        function.__name__ = f"interp_{uuid.uuid4().hex}"
+        with tracing():
+            lowered = jax.jit(function).lower(*arguments)
+        self.results = jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype), lowered.out_info)
+        compiler = ThreadPoolExecutor(1)
+        self._compiled = compiler.submit(lambda: _store(self._key, self.results, lowered.compile(self._options)))
+        compiler.shutdown(wait=False)
+        self._loaded = None
 
 
 def _store(key: str, results: Any, code: jax.stages.Compiled) -> jax.stages.Compiled:

@@ -167,6 +167,32 @@ def test_a_sound_entry_that_jax_cannot_load_is_a_miss(folder):
     assert np.array_equal(draws(EXACT), expected)
 
 
+def test_code_that_loads_but_cannot_run_is_replaced(folder, traced):
+    """With JAX 0.10, code that was loaded and saved again has lost its kernels."""
+    expected, device = draws(EXACT), jax.devices()[0]
+    for key in [path.stem for path in folder.iterdir()]:
+        with jax.enable_x64(True):
+            if loaded := compilation._load(key, device):
+                compilation._store(key, *loaded)
+    assert np.array_equal(draws(EXACT), expected)
+    traced.clear()
+    assert np.array_equal(draws(EXACT), expected)
+    assert not traced
+
+
+def test_jaxs_own_cache_spoils_no_entry(tmp_path, folder):
+    script = f"""if True:
+        import shutil
+        from interp.infer import compilation
+        def doubled(): return float(compilation.Compilation(lambda x: 2*x, ("doubled",), (1.0,))(1.0))
+        doubled(); shutil.rmtree({str(folder)!r}); doubled()
+        compilation.tracing = None
+        print(doubled())"""
+    settings = {"JAX_COMPILATION_CACHE_DIR": str(tmp_path / "jax"), "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ | settings).strip() == b"2.0"
+    assert any((tmp_path / "jax").iterdir())
+
+
 def test_a_folder_that_cannot_be_used_is_no_error(folder):
     folder.write_text("a file is in the way")
     assert np.array_equal(draws(EXACT), uncached(EXACT))
