@@ -1,6 +1,8 @@
-"""The gallery is what its script makes."""
+"""The gallery is what its script makes, and the manual's commands run."""
 
 import importlib.util
+import re
+import shlex
 from pathlib import Path
 
 from interp.render.figures import kinds, skill
@@ -24,3 +26,11 @@ def test_the_script_makes_the_images_of_the_readme(tmp_path, monkeypatch):
     gallery.write_gallery(tmp_path)
     assert "<svg" in (tmp_path / "gallery/readme_diagram.svg").read_text("utf-8")
     assert "20 models" in (tmp_path / "gallery/readme_posterior.svg").read_text("utf-8")
+
+
+def test_the_commands_of_the_manual_write_their_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```sh\n(.*?)```", (DOCS / "figures.md").read_text("utf-8"), re.DOTALL)
+    for _, *words in map(shlex.split, "".join(blocks).splitlines()):
+        assert gallery.main(words) == 0, words
+        assert (tmp_path / words[words.index("-o") + 1]).stat().st_size

@@ -128,6 +128,12 @@ def test_quality_and_uniqueness(scheme):
     assert figure.numbers["value"].to_numpy() == approx(scheme.weights)
 
 
+def test_a_further_factor_of_a_models_own_is_quality(scheme):
+    text = SCHEME.replace("vote_a = exp", "vote_a = first_a*path_at[t=2100]; first_a = exp")
+    found = interp.parse(text).fit(scheme.data).plot("quality").numbers[["x", "y"]].to_numpy()
+    assert found == approx(np.c_[scheme.uniqueness, scheme.quality * scheme.data["path"].values[:, -1]])
+
+
 def test_scatter_numbers_each_point_and_names_it(scheme):
     figure = scheme.result.plot("scatter")
     ends, ax = scheme.data["path"].values[:, -1], figure.axes[0]
@@ -145,7 +151,7 @@ def test_scatter_of_unknowns_and_of_statements_about_the_draws(averaging):
     assert last[["x", "y"]].to_numpy() == approx(np.c_[draws.mean(axis=0), -np.corrcoef(draws.T).sum(axis=0)])
     cells = averaging.plot("distances", var="link_mb").numbers
     assert cells["value"].to_numpy() == approx(np.corrcoef(draws.T).ravel())
-    assert averaging.report().html.count("<figure>") >= 4
+    assert "tie_m [A] is " in averaging.report().html
 
 
 def test_distances_with_the_observations_last(scheme):

@@ -55,7 +55,8 @@ def chart(subject: Subject) -> Chart:
     numbers = joined(parts)
     caption = f"In each cell, {'; '.join(dict.fromkeys(plain))}"
     caption += ", and its difference from that with equal weights" * ("change" in set(numbers["element"]))
-    caption += ". Grey cells have no finite value." if not np.isfinite(numbers["value"]).all() else "."
+    sizes = numbers[np.isfinite(numbers["value"])].groupby("panel").size()
+    caption += "." + " Grey cells have no finite value." * bool(sizes.min() < numbers[["x", "y"]].nunique().prod())
     return Chart(numbers, partial(draw_maps, labels, titles, (str(east), str(north))), caption)
 
 

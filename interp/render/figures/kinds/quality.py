@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
 from interp.render.figures.numbered import enlargement, list_names, number_points
+from interp.render.figures.record import Quantity
 from interp.render.figures.subject import Subject
 from interp.render.figures.weighted.factors import quality_and_uniqueness
-from interp.render.figures.weighted.weighting import shares
+from interp.render.figures.weighted.weighting import every_weighting
 
 
 def chart(subject: Subject) -> Chart:
     record, parts, titles = subject.record, [], {}
     for fits in subject.quantities:
-        weights, dim = shares(subject, record, fits[record])
-        if not (factors := quality_and_uniqueness(record, weights.variable)):
-            raise NotApplicable("the weights are no product of a model's own factor and one from pairs of models")
+        weights, dim, factors = _factored(subject, fits[record])
         if weights.size > MOST_PANELS * weights.values.sizes[dim]:
             raise NotApplicable(f"`{weights.key}` would need too many panels; --select some labels")
         for entry in weights.entries(dim):
@@ -35,6 +36,14 @@ def chart(subject: Subject) -> Chart:
         "grey curve."
     )
     return Chart(joined(parts), partial(_draw, titles), caption, is_of_answer=False)
+
+
+def _factored(subject: Subject, quantity: Quantity) -> tuple[Quantity, Hashable, tuple[xr.DataArray, xr.DataArray]]:
+    for weights, dim in every_weighting(subject, subject.record, quantity):
+        factors = quality_and_uniqueness(subject.record, weights.variable)
+        if factors and all(dim in each.dims for each in factors):
+            return weights, dim, factors
+    raise NotApplicable("no weights are a product of a model's own factor and one from pairs of models")
 
 
 def _draw(titles: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:

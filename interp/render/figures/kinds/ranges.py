@@ -76,7 +76,7 @@ def _of_panel(
         return quantity.values[along].values if along else ""
 
     record, first = shown[0]
-    equal = equally_weighted(record, first) if len(subject.records) == 1 else None
+    equal = next(filter(None, (equally_weighted(*each) for each in shown if len(subject.records) == 1)), None)
     if equal:
         yield rows("equal", series=EQUAL, label=labels(equal), **quantiles(equal.marginal)).dropna()
     for fit, quantity in shown:

@@ -39,7 +39,7 @@ def chart(trial: Trial) -> Chart:
 
 def _draw(styles: dict[str, dict], figure: Plot, numbers: pd.DataFrame) -> None:
     panels = split(numbers, "panel")
-    axes = figure.panels(len(panels), 1.6, across=3 if len(styles) % 3 == 0 else 4, share_y=True)
+    axes = figure.panels(len(panels), 1.6, across=3 if len(styles) == 3 else 4, share_y=True)
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
         ax.bar(own["x"], own["y"], 9.2, color=styles[own["series"].iloc[0]]["color"], alpha=0.85, linewidth=0)
         ax.axhline(0.1, **marks.EQUAL_STYLE)

@@ -45,7 +45,7 @@ def chart(trial: Trial) -> Chart:
     for key in keys:
         if key not in SCORES:
             raise fault(f"there is no score `{key}`", fix=suggest(key, SCORES, "there are"))
-    groups = {}
+    groups: dict[str, dict] = {}
     for label, part in trial.parts.items():
         subsets = {"; ".join(filter(None, [label, name])): x for name, x in part.get("subsets", {}).items()}
         groups |= {label or "all" * bool(subsets): part["scores"], **subsets}

@@ -85,7 +85,7 @@ class Trial:
         return [name for name in every if name in chosen] or every
 
     def with_references(self, methods: list[str]) -> list[str]:
-        return list(dict.fromkeys([*(self.references[name] for name in methods), *methods]))
+        return list(dict.fromkeys(x for name in methods for x in (self.references[name], name)))
 
     def styles(self, methods: Sequence[str]) -> dict[str, dict[str, Any]]:
         """A method's own baseline has its colour, paler; one that several share is grey."""

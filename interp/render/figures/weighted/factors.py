@@ -23,9 +23,11 @@ def quality_and_uniqueness(record: Record, name: str) -> tuple[xr.DataArray, xr.
         return None
     factors = _factors(variable.definition)
     own = [each for each in factors if is_per_model(model, each[1].free)]
-    if len(own) == 1 and own[0][0] == 1 and isinstance(own[0][1], Ref):
-        return quality_and_uniqueness(record, own[0][1].variable)
     of_pairs = [each for each in own if _compares_pairs(model, each[1])]
+    if len(of_pairs) == 1 and of_pairs[0][0] == 1 and isinstance(inner := of_pairs[0][1], Ref):
+        parts, rest = quality_and_uniqueness(record, inner.variable), [x for x in own if x not in of_pairs]
+        if parts:
+            return None if (more := _product(record, rest)) is None else (parts[0] * more, parts[1])
     if not 0 < len(of_pairs) < len(own):
         return None
     quality, uniqueness = _product(record, [x for x in own if x not in of_pairs]), _product(record, of_pairs)

@@ -92,21 +92,25 @@ def model_dimension(record: Record, quantity: Quantity) -> Hashable:
 
 
 def shares(subject: Subject, record: Record, quantity: Quantity | None = None) -> tuple[Quantity, Hashable]:
-    """Weights that add up to 1, and the dimension over which they do.
+    """Weights that add up to 1, and the dimension over which they do."""
+    for found in every_weighting(subject, record, quantity):
+        return found
+    raise NotApplicable("the spec does not weight its models; name a variable over them with --var")
 
-    They are the quantity itself if it was named and runs over the models, else those behind it, else the spec's first.
-    """
+
+def every_weighting(subject: Subject, record: Record, quantity: Quantity | None) -> Iterator[tuple[Quantity, Hashable]]:
+    """The quantity alone, if it was named and runs over the models. Else the weights behind it, and then any others."""
     if quantity and (dim := model_dimension(record, quantity)) and subject.asked:
         whole = record.quantity(quantity.variable) or quantity
         if (whole.values < 0).any() or np.isinf(whole.values).any():
             raise NotApplicable(f"`{quantity.key}` has negative or infinite values, so it is no weight")
-        return replace(quantity, values=quantity.values / quantity.cut(whole.values.sum([dim]))), dim
+        yield replace(quantity, values=quantity.values / quantity.cut(whole.values.sum([dim]))), dim
+        return
     for found, dim in _candidates(record, quantity):
         scaled = replace(found, values=found.values / found.values.sum([dim]))
         picked = {key: x for key, x in (quantity.picked if quantity else {}).items() if key != dim}
         if dim in (scaled := subject.selected(scaled.at(picked))).dims:
-            return scaled, dim
-    raise NotApplicable("the spec does not weight its models; name a variable over them with --var")
+            yield scaled, dim
 
 
 def are_weights(record: Record, quantity: Quantity) -> bool:
