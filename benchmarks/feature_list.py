@@ -6,11 +6,9 @@ import interp
 from interp import load
 
 CRE, OTHER, AR1 = "correlated_random_effects", "indistinguishable", "ar1_variability"
-FROM_TAS, PER_CELL = "data y_mj from tas", "sigma = 0.02"
+PER_CELL = "data y_mj from tas; sigma = 0.02"
 WHOLE_SERIES = ("data y_mjt from tas", "index t = year")
-SWEEP = "rho = 0.1..0.9 by 0.2"
 LAND = {"region": "land"}
-RECORDS = {"cmip": "regional.nc", "obs": "obs.nc"}
 
 
 def saved_fit(path, models, runs):
@@ -51,22 +49,12 @@ INPUTS = {
 
 
 def fitting(spec, file, *settings):
-    words = " ".join(f"--set '{each}'" for each in settings)
-    return file, f"fit {spec} --data {file} {words}", lambda: str(load(spec, set=settings).fit(file))
-
-
-def by_cell(spec, *settings):
-    file, words, _ = fitting(spec, "fields.nc", *settings)
-    return (
-        file,
-        f"{words} --by lat,lon -o by.nc",
-        lambda: load(spec, set=settings).fit_by("lat,lon", file).save("by.nc"),
-    )
+    """With no twin, since that would be `Spec.fit` again."""
+    return file, f"fit {spec} --data {file} " + " ".join(f"--set '{each}'" for each in settings), None
 
 
 def constraining(spec):
-    words = f"fit {spec} --data cmip=regional.nc --data obs=obs.nc --select region=land"
-    return "regional.nc", words, lambda: str(load(spec).fit(RECORDS, select=LAND))
+    return "regional.nc", f"fit {spec} --data cmip=regional.nc --data obs=obs.nc --select region=land", None
 
 
 # Each has its input, its command and its twin.
@@ -83,21 +71,19 @@ FEATURES = {
         f"simulate {CRE} --data runs.nc -o made.nc",
         lambda: load(CRE).simulate("runs.nc").save("made.nc"),
     ),
-    "fit": fitting(CRE, "runs.nc"),
+    "fit": ("runs.nc", f"fit {CRE} --data runs.nc", lambda: str(load(CRE).fit("runs.nc"))),
     "fit-out": ("runs.nc", f"fit {CRE} --data runs.nc -o out.nc", lambda: load(CRE).fit("runs.nc").save("out.nc")),
-    "fit-sweep": (
-        "runs.nc",
-        f"fit {CRE} --data runs.nc --sweep '{SWEEP}'",
-        lambda: str(load(CRE).sweep(SWEEP, "runs.nc")),
+    "fit-long": ("long.interp", "fit long.interp --data few.nc", None),
+    "fit-by": (
+        "fields.nc",
+        f"fit {CRE} --data fields.nc --set '{PER_CELL}' --by lat,lon -o by.nc",
+        lambda: load(CRE, set=PER_CELL).fit_by("lat,lon", "fields.nc").save("by.nc"),
     ),
-    "fit-long": ("long.interp", "fit long.interp --data few.nc", lambda: str(load("long.interp").fit("few.nc"))),
-    "fit-by": by_cell(CRE, FROM_TAS, PER_CELL),
     AR1: fitting(AR1, "trends.nc", *WHOLE_SERIES),
     "warming_constraint": constraining("warming_constraint"),
     "rea": constraining("rea"),
     "climwip": fitting("climwip", "fields.nc"),
     "bma": fitting("bma", "runs.nc"),
-    "kde_weights": fitting("kde_weights", "runs.nc"),
     "weighted_series": fitting("weighted_series", "series.nc"),
     "weighted_map": fitting("weighted_map", "fields.nc"),
     "compare": (

@@ -72,7 +72,7 @@ class Bench:
                 if self.options.only != "API":
                     row[f"command, {size}"] = str(run := self.command(words, PATIENCE.get(name, 1))) if wanted else ""
                 if self.options.only != "command":
-                    wanted &= not run or size == "small" or run.seconds < self.options.cap / 2
+                    wanted &= bool(twin) and (not run or size == "small" or run.seconds < self.options.cap / 2)
                     row[f"API, {size}"] = str(self.noted(call(twin, cap=self.options.cap))) if wanted else ""
         self.tables.add("Each feature", row)
 

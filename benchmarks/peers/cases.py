@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 CHAINS, WARMUP, DRAWS = 4, 500, 1000
+DENSE = ("cre", "process")
+"""With so few unknowns, a full mass matrix is cheap, and follows the ridge between `s` and `rho`."""
 CORES = len(os.sched_getaffinity(0))
 
 

@@ -3,9 +3,10 @@ data {
   vector[N_y] y, noise;
 }
 parameters {
-  real X, centre;
+  real centre;
   real<lower=0> s;
   real<lower=0, upper=1> rho;
+  real<offset=centre, multiplier=s * sqrt(rho)> X; // Uncentred, since no data bear on it directly.
 }
 model {
   X ~ normal(0, 10);

@@ -26,8 +26,12 @@ def shared_bias(truth):
 
 
 def cre(y, noise):
-    centre, variance = shared_bias(sample("X", dist.Normal(0, 10)))
-    sample("y", dist.Normal(centre, jnp.sqrt(variance + noise**2)), obs=y)
+    """Only the prior bears on the shared bias, so it samples best uncentred."""
+    s, rho = sample("s", dist.HalfNormal(1)), sample("rho", dist.Beta(5, 5))
+    bias = s * jnp.sqrt(rho) * sample("z", dist.Normal())
+    centre = sample("centre", dist.Normal(bias, 10))
+    sample("y", dist.Normal(centre, jnp.sqrt((1 - rho) * s**2 + noise**2)), obs=y)
+    deterministic("X", centre - bias)
 
 
 def random(y, n, squares):
@@ -57,7 +61,8 @@ def process(y, L):
 
 
 def chain(model, key, data):
-    mcmc = MCMC(NUTS(model), num_warmup=cases.WARMUP, num_samples=cases.DRAWS, progress_bar=False)
+    kernel = NUTS(model, dense_mass=model.__name__ in cases.DENSE)
+    mcmc = MCMC(kernel, num_warmup=cases.WARMUP, num_samples=cases.DRAWS, progress_bar=False)
     mcmc.run(key, **data)
     return mcmc.get_samples()["X"]
 

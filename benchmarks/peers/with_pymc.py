@@ -20,8 +20,12 @@ def shared_bias(truth):
 
 
 def cre(y, noise):
-    centre, variance = shared_bias(pm.Normal("X", 0, 10))
-    pm.Normal("means", centre, sqrt(variance + noise**2), observed=y)
+    """Only the prior bears on the shared bias, so it samples best uncentred."""
+    s, rho = pm.HalfNormal("s", 1), pm.Beta("rho", 5, 5)
+    bias = s * sqrt(rho) * pm.Normal("z")
+    centre = pm.Normal("centre", bias, 10)
+    pm.Normal("means", centre, sqrt((1 - rho) * s**2 + noise**2), observed=y)
+    pm.Deterministic("X", centre - bias)
 
 
 def random(y, n, squares):

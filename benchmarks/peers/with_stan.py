@@ -17,7 +17,6 @@ from cmdstanpy import CmdStanModel, disable_logging
 
 PROGRAMS = Path(sys.prefix) / "bin"
 HEADERS = {"PRECOMPILED_HEADERS": "true"}
-CHAINS = {"chains": cases.CHAINS, "iter_warmup": cases.WARMUP, "iter_sampling": cases.DRAWS, "show_progress": False}
 
 
 def activate():
@@ -40,13 +39,19 @@ def for_stan(data):
     }
 
 
+def sampled(model, data, **options):
+    metric = "dense_e" if model.name in cases.DENSE else "diag_e"
+    lengths = {"chains": cases.CHAINS, "iter_warmup": cases.WARMUP, "iter_sampling": cases.DRAWS}
+    return model.sample(for_stan(data), metric=metric, show_progress=False, **lengths, **options)
+
+
 def draws_of(fit):
     return fit.draws()[:, :, fit.column_names.index("X")].T
 
 
 def fit(model, data):
     start = time.perf_counter()
-    found = model.sample(for_stan(data), seed=1, parallel_chains=cases.CORES, **CHAINS)
+    found = sampled(model, data, seed=1, parallel_chains=cases.CORES)
     seconds = time.perf_counter() - start
     cases.answer(draws_of(found), seconds, found.summary().loc["X", "R_hat"])
 
@@ -55,8 +60,8 @@ def fit_cells(model, data):
     """A cell at a time on each core, with its chains in one process."""
 
     def fit_cell(cell):
-        own = for_stan({name: x[cell] for name, x in data.items()})
-        return draws_of(model.sample(own, seed=cell, force_one_process_per_chain=False, parallel_chains=1, **CHAINS))
+        own = {name: x[cell] for name, x in data.items()}
+        return draws_of(sampled(model, own, seed=cell, force_one_process_per_chain=False, parallel_chains=1))
 
     start = time.perf_counter()
     with ThreadPoolExecutor(cases.CORES) as threads:
