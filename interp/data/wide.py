@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 import xarray as xr
 
-from interp.data.fields import NUMERIC_LABEL_COLUMNS
+from interp.data.entries import NUMERIC_LABEL_COLUMNS
 from interp.data.formats.cells import is_numeric
 from interp.data.formats.contents import ALSO_CALLED, MAY_BE_THOUSANDS, ROW
 from interp.data.numbers import parse_numbers

@@ -12,12 +12,12 @@ from interp.gathering.header import Header
 from interp.gathering.levels import Level
 from interp.gathering.refusals import Findings, Refusal
 from interp.gathering.request import Request
-from interp.gathering.units import KELVIN_RANGE, conversion, standard_spelling
+from interp.gathering.units import COLDEST, KELVIN_RANGE, conversion, standard_spelling
+from interp.units.spelling import temperature_scale
 from interp.wording import listing
 
 _SUSPICIOUS_RATIO = 50
 _IMPOSSIBLE_RATIOS = {"pr": 500, "psl": 20, "ps": 20}
-_COLDEST = 100
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def agree(headers: list[Header], request: Request, findings: Findings) -> tuple[
             findings.note("coastal cells count whole, without --surface land", [name])
     if kept and wanted and all(quantity.units != wanted for quantity in quantities.values()):
         known = listing(f"`{x.name}` ({x.units or 'no units'})" for x in quantities.values())
-        raise fault(f"{known} cannot be put in {wanted}", fix="K and degC, Pa and hPa, kg m-2 s-1 and mm/day convert")
+        raise fault(f"{known} cannot be put in {wanted}", fix="give units of the same quantity, such as degC or mm/day")
     if kept and request.level and not any(quantity.level for quantity in quantities.values()):
         raise fault(f"there is no level {request.level}: the files have no vertical axis", fix="drop --level")
     return quantities, kept
@@ -70,7 +70,7 @@ def _in_units(headers: list[Header], units: str, findings: Findings) -> list[Hea
         for x in headers
         if x not in changes
     }
-    if conversion(units, "K"):
+    if temperature_scale(units):
         reasons |= _off_by_273(list(changes))
     else:
         reasons |= _out_of_scale({x: x.size * scale for x, (scale, _) in changes.items() if x.size > 0}, findings)
@@ -90,7 +90,7 @@ def _off_by_273(headers: list[Header]) -> dict[Header, str]:
     is_absolute = any(KELVIN_RANGE[0] < value < KELVIN_RANGE[1] for value in kelvins.values())
     reasons = {}
     for header, value in kelvins.items():
-        if is_absolute and value < _COLDEST:
+        if is_absolute and value < COLDEST:
             reasons[header] = "the values are about 273 K below those of other files: degC marked as K, or anomalies"
         elif header.units == "degC" and KELVIN_RANGE[0] < header.typical < KELVIN_RANGE[1]:
             reasons[header] = "the units are degC, but the values are those of K"

@@ -7,6 +7,7 @@ import math
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import median_high
 
 import numpy as np
 
@@ -75,6 +76,7 @@ def fill(
 ) -> Runs:
     """Returns the runs that have values, with the files that gave them."""
     filled, holed, blank, copies, done = Runs(), [], [], defaultdict(list), 0
+    shares: dict[str, dict[Key, float]] = defaultdict(dict)
     places = math.prod(frame.coords.sizes.get(dim, 1) for dim in ("season", "region", "lat", "lon"))
     for batch in _batches(runs, places):
         pieces = {piece: key.variable for key in batch for piece in runs[key]}
@@ -93,6 +95,7 @@ def fill(
                 continue
             store.put(key.variable, place_of(key, frame), means.reshape(frame.shape[frame.run_dims :]))
             filled[key] = list(parts)
+            shares[key.variable][key] = max(each.share for each in parts.values())
             if np.nanmin(means) != np.nanmax(means):
                 copies[key.variable, key.experiment, hashlib.sha256(means.tobytes()).digest()].append(key)
         del sums
@@ -103,11 +106,21 @@ def fill(
         findings.stop_at_faults(is_anything_left=False)
     findings.warn(f"some means are absent, as {reason} (see --coverage)", holed)
     findings.warn("every mean is absent, for missing values", blank)
+    for name, own in shares.items():
+        _account_for_masks(name, own, request, findings)
     findings.warn(
         "one run under two names, to judge by the values",
         (" = ".join(map(str, x[:4])) for x in copies.values() if x[1:]),
     )
     return filled
+
+
+def _account_for_masks(name: str, shares: dict[Key, float], request: Request, findings: Findings) -> None:
+    """A mean leaves out cells that are always missing, such as land in an ocean's field."""
+    if (usual := median_high(shares.values())) < 0.99:
+        findings.note("missing cells are left out of the means", [f"{name} has values over {usual:.0%} of the area"])
+    odd = (f"{key} ({x:.0%})" for key, x in shares.items() if x < request.coverage * usual)
+    findings.warn(f"`{name}` has values over less of the area than the usual {usual:.0%}, so may not compare", odd)
 
 
 def _batches(runs: Runs, places: int) -> Iterator[list[Key]]:

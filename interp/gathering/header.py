@@ -17,7 +17,7 @@ from interp.gathering.fixed_fields import AREAS, LAND, FixedField
 from interp.gathering.grids import fingerprint, horizontal, space_of
 from interp.gathering.identity import Identity, identify, no_model
 from interp.gathering.levels import Level, choose_level, vertical_axis
-from interp.gathering.reading import Layout, as_field, opened
+from interp.gathering.reading import Layout, as_field, opened, undeclared_fill
 from interp.gathering.refusals import Refusal
 from interp.gathering.request import Request
 from interp.gathering.store import is_gathered
@@ -28,6 +28,8 @@ from interp.wording import quoted
 
 _KEPT = ("standard_name", "long_name", "cell_methods", "units", "units_metadata")
 _CREDIT = {"institution": ("institution_id", "institute_id", "institution"), "license": ("license",)}
+_NEVER_ZERO = ("tos", "thetao", "sos", "so")
+"""Over wide areas. Some ocean models write 0 over land."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,8 @@ def _header(file: File, dataset: xr.Dataset, request: Request) -> Header | Fixed
     layout, level = _layout(dataset, array, str(time.dims[0]) if time.dims else None, request)
     first = as_field(layout.of(dataset).isel({layout.time: 0} if layout.time else {}).values.flatten(), request.missing)
     first = first[~np.isnan(first)].astype(float)
+    if name in _NEVER_ZERO and 0.05 < np.mean(first == 0 if first.size else 0) < 0.8 and np.unique(first).size > 20:
+        raise undeclared_fill(0)
     typical, size = (float(np.median(first)), float(np.abs(first).mean())) if first.size else (np.nan, np.nan)
     attributes = {key: array.attrs.get(key, "") for key in _KEPT} | {
         "tracking_id": dataset.attrs.get("tracking_id", "")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from statistics import median_high
+
 from interp.data.labels import likeness
 from interp.gathering.experiments import ancestors
 from interp.gathering.refusals import Findings
@@ -14,10 +16,10 @@ def join_experiments(runs: Runs, request: Request) -> Runs:
     shown = {key.experiment for key in runs if not selected or likeness(key.experiment) in selected}
     roots = {past[-1] for x in shown if (past := ancestors(x))}
     joined = {key: _with_past(key, runs) for key in runs if key.experiment in shown - roots}
-    starts = {x: min(_start(pieces) for key, pieces in runs.items() if key.experiment == x) for x in shown}
+    starts = {x: median_high(_start(pieces) for key, pieces in runs.items() if key.experiment == x) for x in shown}
     for key in (key for key in runs if key.experiment in roots & shown):
         for scenario in sorted(x for x in shown if ancestors(x)[-1:] == [key.experiment]):
-            # A few historical runs go on past the January in which the scenarios start.
+            # A few historical runs go on past the January in which most scenarios start.
             end = -(-starts[scenario] // 12) * 12
             joined.setdefault(key._replace(experiment=scenario), [piece.before(end) for piece in runs[key]])
     return joined
@@ -47,7 +49,7 @@ def account_for_joins(runs: Runs, findings: Findings) -> Runs:
     with_past = [key for key in scenarios if likeness(roots[key]) in held[key]]
     used = [(key, piece) for key in scenarios for piece in runs[key]]
     findings.note("joined", sorted(f"{x.experiment} after {roots[x]}" for x in with_past if len(held[x]) > 1))
-    findings.note("historical years after the scenario's start are left out", (key for key, x in used if x.until))
+    findings.note("earlier experiments are cut off where the scenario starts", (key for key, x in used if x.until))
     borrowed = (f"{key} after {x.header.identity.member}" for key, x in used if x.header.identity.member != key.member)
     findings.note("joined to the member that the file names as its parent", borrowed)
     findings.note("with historical years only", (key for key in with_past if len(held[key]) == 1))

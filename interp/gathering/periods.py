@@ -10,7 +10,7 @@ from interp.gathering.experiments import ancestors
 from interp.gathering.refusals import Findings, Refusal
 from interp.gathering.request import Request, span
 from interp.gathering.runs import Key, Piece, Runs
-from interp.gathering.seasons import YEAR, Season
+from interp.gathering.seasons import MONTHS, YEAR, Season
 from interp.wording import listing
 
 WHOLE = 1 - 1e-6
@@ -47,6 +47,8 @@ def with_whole_periods(runs: Runs, request: Request, findings: Findings) -> tupl
         findings.warn(f"left out, with no whole {what}", empty)
     else:
         fix = "add the run's other files, or ask for what it covers with --season or --years"
+        if any(extent.endswith("only)") for extent in empty.values()):
+            fix += "; if these are annual means, set the file's attribute `frequency` to `yr` and drop wrong bounds"
         findings.refusals += [Refusal(str(x), f"it covers {empty[x]}, which holds no whole {what}", fix) for x in empty]
     apart = [x for x, spans in extents.items() if max(spans)[0] > min(end for _, end in spans) and not ancestors(x)]
     findings.warn("no year is common to all runs (--from-start lines them up by their first)", filter(None, apart))
@@ -82,7 +84,11 @@ def _lacking(key: Key, pieces: list[Piece], whole: dict[Season, set[int]], reque
 
 
 def _extent(pieces: list[Piece]) -> str:
-    return pieces[0].header.timeline.extent(np.concatenate([piece.header.timeline.keys for piece in pieces]))
+    timelines = [piece.header.timeline for piece in pieces]
+    extent = timelines[0].extent(np.concatenate([timeline.keys for timeline in timelines]))
+    months = np.unique(np.concatenate([timeline.months for timeline in timelines]))
+    is_one_month = timelines[0].frequency != "yr" and months.size > 1 and not np.ptp(months % 12)
+    return f"{extent} ({MONTHS[months[0] % 12]} only)" if is_one_month else extent
 
 
 def _spans(years: set[int]) -> str:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from interp.errors import InterpError
+from interp.errors import InterpError, fault
 from interp.gathering.header import Header
 from interp.gathering.periods import WHOLE, required_years
 from interp.gathering.reading import BLOCK_VALUES, blocks, undeclared_fill
 from interp.gathering.refusals import Refusal
 from interp.gathering.request import Request
 from interp.gathering.runs import Piece
-from interp.gathering.units import KELVIN_RANGE
+from interp.gathering.units import COLDEST, KELVIN_RANGE
 from interp.gathering.weights import Source, Weights, weights_of
 
 LEAST_OF_A_CELL = 0.5 - 1e-9
@@ -37,6 +37,8 @@ class Sums:
     least_area: np.ndarray
     """That had values, in any step."""
     most_area: np.ndarray
+    share: float = 1
+    """Of the regions' area, that had values in the fullest step."""
 
     @staticmethod
     def empty(years: range, seasons: int, places: int) -> Sums:
@@ -89,12 +91,16 @@ def _sums(job: Job, request: Request) -> Sums:
             sums.months[at] += np.add.reduceat(months[part][taken], firsts)
             sums.total[at] += np.add.reduceat(means[taken] * days[part][taken, None], firsts)
             sums.least_area[at] = np.minimum(sums.least_area[at], np.minimum.reduceat(areas[taken], firsts))
+    if not request.grid:
+        whole = np.maximum(np.ravel(weights.matrix.sum(axis=0)), 1e-300)
+        sums.share = float(sums.most_area.sum() / whole.sum())
     return sums
 
 
 def _over_space(block: np.ndarray, weights: Weights, header: Header) -> tuple[np.ndarray, np.ndarray]:
     """For each step and place: the mean of the cells that have values, and their area."""
-    if header.units == "K" and header.typical > KELVIN_RANGE[0] and (low := np.fmin.reduce(block, axis=None)) <= 0:
+    is_absolute = header.units == "K" and header.typical > KELVIN_RANGE[0]
+    if is_absolute and (low := np.fmin.reduce(block, axis=None)) <= 0:
         raise undeclared_fill(low)
     totals, present = _weighed(block, weights), np.ones((1, block.shape[1]), bool)
     if np.isnan(totals).any():
@@ -104,7 +110,12 @@ def _over_space(block: np.ndarray, weights: Weights, header: Header) -> tuple[np
         present = present[:1] if (present == present[0]).all() else present
     areas = _weighed(present, weights)
     with np.errstate(invalid="ignore", divide="ignore"):
-        return totals / areas, np.broadcast_to(areas, totals.shape)
+        means = totals / areas
+    if is_absolute and (means < COLDEST).any():
+        raise fault(
+            f"the values fall from {header.typical:.0f} K to {np.nanmin(means):.3g}", fix="put all its steps in K"
+        )
+    return means, np.broadcast_to(areas, totals.shape)
 
 
 def _weighed(block: np.ndarray, weights: Weights) -> np.ndarray:

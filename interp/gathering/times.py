@@ -12,6 +12,7 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
+from interp.gathering.seasons import MONTHS
 
 _SLOTS = 31 * 24
 _MINUTE = 1 / 1440
@@ -73,7 +74,16 @@ def read_timeline(dataset: xr.Dataset, time: xr.DataArray, name: str, stamps: st
     calendar = _CALENDARS.get(calendar, calendar)
     days = _days(np.ravel(time.values), time.attrs["units"], calendar)
     bounds = _bounds(dataset, time, calendar, days)
-    frequency = _frequency(days, bounds, str(dataset.attrs.get("frequency", "")))
+    stated = str(dataset.attrs.get("frequency", ""))
+    frequency = _frequency(days, bounds, stated)
+    # Times that are counted in months or years say nothing of the day.
+    if not re.match(r"\s*(month|year)", time.attrs["units"], re.IGNORECASE):
+        if frequency == "yr" and bounds is None and _is_one_month_a_year(days, calendar, stated):
+            frequency = "mon"
+        elif frequency == "yr" and bounds is not None:
+            _check_years(bounds, calendar)
+        elif frequency == "mon":
+            _check_calendar(np.ravel(time.values), time.attrs["units"], calendar)
     if bounds is None:
         at_end = _stamped_at_end(_timeline(days + _MINUTE, frequency, calendar), days, name, stamps)
         return _timeline(days - _MINUTE if at_end else days + _MINUTE, frequency, calendar)
@@ -128,7 +138,7 @@ def _frequency(days: np.ndarray, bounds: np.ndarray | None, stated: str) -> str:
     gaps = np.diff(np.unique(days))
     width = None if bounds is None else float(np.median(np.diff(bounds)))
     length = float(np.quantile(gaps, 0.25, method="lower")) if gaps.size else _DAYS.get(stated)
-    if width and (not length or width > length or _kind(length) != stated):
+    if width and (not length or width > length or _kind(length) != stated or _kind(width) == "mon"):
         length = width
     if length is None:
         raise fault("there is one time step, and nothing says how long it is")
@@ -139,6 +149,34 @@ def _frequency(days: np.ndarray, bounds: np.ndarray | None, stated: str) -> str:
 
 def _kind(days: float) -> str | None:
     return next((kind for kind, usual in _DAYS.items() if abs(days / usual - 1) < 0.1), None)
+
+
+def _is_one_month_a_year(days: np.ndarray, calendar: str, stated: str) -> bool:
+    """A choice of months keeps their stamps, in mid-month. Annual means are stamped at the year's ends or middle."""
+    months = _timeline(days, "mon", calendar).months
+    is_mid_month = np.all(np.abs(days - _starts(calendar, months) - 15) < 3)
+    return bool(is_mid_month) and stated != "yr" and (stated == "mon" or months[0] % 12 not in (0, 5, 6, 11))
+
+
+def _check_years(bounds: np.ndarray, calendar: str) -> None:
+    """Some models' years run from December, which is near enough."""
+    whole = bounds[np.diff(bounds).ravel() > 350]
+    if whole.size and (first := _timeline(whole[:1, 0] + 15, "mon", calendar).months[0] % 12) not in (0, 11):
+        raise fault(f"these are means of years that start in {MONTHS[first]}", fix="give monthly values")
+
+
+def _check_calendar(values: np.ndarray, units: str, calendar: str) -> None:
+    """Without its attribute, a model's calendar would be taken for the real one, and months or years would slip."""
+    days = _days(values, units, calendar)
+    lengths = set(np.round(np.abs(days[12:] - days[:-12]), 1).tolist())
+    implied = "360_day" if lengths == {360} else "noleap" if lengths == {365} and days.size > 9 * 12 else calendar
+    if implied != calendar:
+        ours, theirs = (_timeline(_days(values, units, x) + _MINUTE, "mon", x).keys for x in (calendar, implied))
+        if (ours != theirs).any():
+            raise fault(
+                f"every year has {lengths.pop():g} days, which does not fit the calendar `{calendar}`",
+                fix=f"set the attribute `calendar` of the times to `{implied}`",
+            )
 
 
 def _stamped_at_end(timeline: Timeline, days: np.ndarray, name: str, stamps: str | None) -> bool:

@@ -3,26 +3,19 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 
-from interp.units.spelling import parse
+from interp.units.factors import ratio
+from interp.units.spelling import CELSIUS, FAHRENHEIT, parse, product, temperature_scale
 
 TEMPERATURES = ("tas", "tasmax", "tasmin", "ts", "ta", "tos")
 KELVIN_RANGE = (150, 350)
-_WATER = "kg m-2 s-1"
-_IN_BASE = {
-    "K": ("K", 1, 0),
-    "degC": ("K", 1, 273.15),
-    "Pa": ("Pa", 1, 0),
-    "hPa": ("Pa", 100, 0),
-    _WATER: (_WATER, 1, 0),
-    "mm/s": (_WATER, 1, 0),
-    "mm/day": (_WATER, 1 / 86400, 0),
-    "kg m-2 day-1": (_WATER, 1 / 86400, 0),
-}
+COLDEST = 100
+_USUAL_SPELLINGS = ("K", "degC", "Pa", "hPa", "kg m-2 s-1", "mm/s", "mm/day")
 
 
 def standard_spelling(units: str) -> str:
-    return next((name for name in _IN_BASE if units and parse(name) == parse(units)), units)
+    return next((name for name in _USUAL_SPELLINGS if units and parse(name) == parse(units)), units)
 
 
 def is_difference(units: str, typical: float, words: str) -> bool:
@@ -33,7 +26,14 @@ def is_difference(units: str, typical: float, words: str) -> bool:
 
 
 def conversion(source: str, target: str, of_difference: bool = False) -> tuple[float, float] | None:
-    """The scale, and the offset that follows it."""
-    (base, scale, offset), (other, back, shift) = (_IN_BASE.get(x, (x, 1, 0)) for x in (source, target))
-    is_alike = base == other or (base and other and parse(base) == parse(other))
-    return (scale / back, 0 if of_difference else (offset - shift) / back) if is_alike else None
+    """The scale, and the offset that follows it. None unless both are certain."""
+    if source == target:
+        return 1, 0
+    scales = temperature_scale(source), temperature_scale(target)
+    if not source or not target or FAHRENHEIT in scales or any(scales) != all(scales):
+        return None
+    found = ratio(product([(Fraction(1), source), (Fraction(-1), target)]))
+    # Archives write `1` beside percentages and salinities too.
+    if not found.factor or found.doubt or (ratio(parse(source)).factor and not found.is_one):
+        return None
+    return found.factor, 0 if of_difference else 273.15 * ((scales[0] == CELSIUS) - (scales[1] == CELSIUS))

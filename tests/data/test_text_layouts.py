@@ -30,6 +30,16 @@ SPELLINGS = {
     "en dash": "model,ECS\nA,3.5\nB,–2\n",
     "a short footer": "model member ECS\nA r1 3.5\nB r1 -2\nAverage 0.75\nStd. dev. of models 3.9\n",
     "a footer among row numbers": ",model,ECS\n1,A,3.5\n2,B,-2\nMean,,0.75\n",
+    "a caption with commas": "Table 1. ECS, by model\nmodel,ECS\nA,3.5\nB,-2\n",
+    "commas all round": "Table 1. ECS, by model\nmodel;ECS\nA;3,5\nB;-2,0\nSource: Doe et al., 2020\n",
+    "R's write.table": '"model" "ECS"\n"1" "A" 3.5\n"2" "B" -2\n',
+    "printed with row numbers": "  model  TCR  ECS\n0     A       3.5\n1     B       -2\n",
+    "aligned row of units": "model   ECS\n        (K)\nA       3.5\nB       -2\n",
+    "short Markdown rules": "| model | ECS |\n|-|--|\n| A | 3.5 |\n| B | -2 |\n",
+    "a commented header and a rule": "# model  ECS\n# -----\nA   3.5\nB   -2.0\n",
+    "a cell with a line like a comment": 'model,note,ECS\nA,"see\n# 4",3.5\nB,"no",-2\n',
+    "two of Excel's files joined": "\ufeffmodel,ECS\nA,3.5\n\ufeffmodel,ECS\nB,-2\n",
+    "decimal commas that another column shows": "model\tECS\tTCR\nA\t3,500\t1,5\nB\t-2,000\t1,2\n",
     "list of JSON records": '[{"model": "A", "ECS": 3.5}, {"ECS": -2, "model": "B"}]',
     "JSON columns": '{"model": ["A", "B"], "ECS": [3.5, -2]}',
     "JSON with a title": '{"title": "made up", "rows": [{"model": "A", "ECS": "3.5"}, {"model": "B", "ECS": -2}]}',
@@ -59,6 +69,18 @@ def test_a_gap_that_nothing_places_is_refused(csv):
 
 def test_a_number_that_may_belong_to_a_name_is_refused(csv):
     assert "`B 2` in" in refusal(MODELS, csv("model    ECS\nA        3.5\nB 2\n"))
+
+
+def test_a_number_that_is_adrift_beside_a_name_is_refused(csv):
+    assert "`Longname 2` in" in refusal(TCR, csv("model     TCR   ECS\nA         1.0   3.1\nLongname 2      4.2\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["model ECS\nA 3.1\nB 2.5*\n", "model   ECS\nA       2.5*\nB       3.1\n", "model;ECS\nA;3,1\nB;2,5*\n"],
+)
+def test_a_faulty_cell_at_either_end_is_the_one_that_is_named(csv, text):
+    assert "5*` in `ECS`" in refusal(MODELS, csv(text))
 
 
 def test_two_tables_one_after_the_other_lose_no_rows(csv):

@@ -88,7 +88,7 @@ def test_annual_files_are_taken_as_they_are_unless_a_year_is_partial(gathered):
 
 def test_one_month_of_each_year_is_no_annual_mean(gathered):
     julys = run().isel(time=[6, 18, 30]).assign_attrs(frequency="mon")
-    with pytest.raises(InterpError, match="covers 2000-07 to 2002-07, which holds no whole year"):
+    with pytest.raises(InterpError, match=r"covers 2000-07 to 2002-07 \(July only\), which holds no whole year"):
         gathered(julys)
     np.testing.assert_allclose(gathered(julys, season="Jul").tas.squeeze(), [280, 281, 282])
 

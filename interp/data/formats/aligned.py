@@ -14,6 +14,8 @@ from interp.errors import fault
 
 _GAP = re.compile(r"\s{2,}")
 _YEARS = re.compile(r"\D+( +[12]\d{3}){2,}\s*")
+_MARKS = "*†‡<>~≈?"
+_UNITS = re.compile(r"\s*((\([^)]*\)|\[[^]]*\])\s*)+")
 _MOST_TITLES = 40
 
 
@@ -33,7 +35,8 @@ def aligned_rows(text: str, file: str) -> Iterator[Row]:
 def _possible_headers(lines: list[str]) -> list[int]:
     """Words above numbers."""
     words = [line.split() for line in lines]
-    has_values = [any(is_numeric(x) or is_absent(x) for x in row[1:]) for row in words]
+    has_values = [any(is_numeric(x.strip(_MARKS)) or is_absent(x) for x in row[1:]) for row in words]
+    has_values = [found or bool(_UNITS.fullmatch(line)) for found, line in zip(has_values, lines, strict=True)]
     found = [
         top
         for top, row in enumerate(words[:-1])
@@ -48,8 +51,11 @@ def _end_of_table(lines: list[str], top: int) -> int:
     """Before the sentences at the bottom."""
     end, width = len(lines), len(lines[top].split())
     while not _GAP.search(last := lines[end - 1].strip()) and end > top + 2:
-        text = [word for word in last.split() if not (is_numeric(word) or is_absent(word))]
-        if not (len(text) > width + 1 or last.split()[0].endswith(":") or text == last.split()):
+        words = last.split()
+        text = [word for word in words if not (is_numeric(word) or is_absent(word))]
+        # With a word for each column, it may be a row whose values are faulty.
+        is_row = len(words) == width and (re.search(r" \W?\d", last) or not _GAP.search(lines[end - 2]))
+        if not (len(text) > width + 1 or words[0].endswith(":") or (text == words and not is_row)):
             break
         end -= 1
     return end
@@ -60,21 +66,34 @@ def _table(lines: list[str], file: str) -> list[list[str]] | None:
     width = len(lines[0].split())
     even = sum(len(line.split()) == width for line in lines)
     is_even = even == len(lines)
-    columns = _columns(lines)
+    is_numbered = all(line.split()[0].isdigit() for line in lines[1:])
+    columns = _columns(lines, is_numbered or sum(len(line.split()) > width for line in lines) > len(lines) / 2)
     rows = [[line[column].strip() for column in columns] for line in lines]
     is_aligned = len(columns) > 1 and not any(_holds_several(cell) for row in rows[:SAMPLE_ROWS] for cell in row)
     if not is_aligned or (even > len(lines) / 2 and len(columns) < width):
         return [line.split() for line in lines] if is_even else None
-    for place in (place for place, row in enumerate(rows) if is_even and not any(row[1:])):
-        if all(map(str.isdigit, (words := lines[place].split())[1:])):
-            message = f"`{rows[place][0]}` in {file} may be a name without values, or a name and its values"
+    for place, (line, row) in enumerate(zip(lines, rows, strict=True)):
+        is_name_alone = is_even and not any(row[1:])
+        if (is_name_alone and all(map(str.isdigit, line.split()[1:]))) or _is_adrift(place, lines, columns[1]):
+            name = _GAP.split(line.strip())[0]
+            message = f"`{name}` in {file} may be a name, or a name and a value"
             raise fault(message, fix="put each value under its heading, or write NA there")
-        rows[place] = words
+        rows[place] = line.split() if is_name_alone else row
     return rows
 
 
-def _columns(lines: list[str]) -> list[slice]:
-    """Between the gaps that run down the whole table. None, if a column has no heading."""
+def _is_adrift(place: int, lines: list[str], second: slice) -> bool:
+    """Whether a whole number comes one space after a name, and lines up with nothing else in its column."""
+    found = re.match(r"\s*\S*[^\W\d]\S* (\d+)(  |$)", lines[place])
+    if not found or not (place and second.start <= found.start(1) < (second.stop or found.end())):
+        return False
+    start, end = found.span(1)
+    others = (f"{line:{end + 1}}" for line in lines[:SAMPLE_ROWS] if line is not lines[place])
+    return not any(x[start - 1] == " " != x[start] or (x[end - 1] != " " and x[end] in " .,") for x in others)
+
+
+def _columns(lines: list[str], has_row_names: bool) -> list[slice]:
+    """Between the gaps that run down the whole table. None, if a column other than row names has no heading."""
     body = "".join(map(chr, np.array(lines[1:]).view(np.uint32).reshape(len(lines) - 1, -1).max(axis=0)))
     ink = "".join(map(max, itertools.zip_longest(lines[0], body, fillvalue=" ")))
     starts, end, is_filled = list[int](), -2, False
@@ -83,7 +102,7 @@ def _columns(lines: list[str]) -> list[slice]:
         # The second word of a name or of a heading.
         is_whole = has_heading and has_cells and is_filled and lines[0][slice(*stretch.span())].strip()[0] not in "(["
         continues = stretch.start() == end + 1 and not is_whole
-        if not continues and not has_heading:
+        if not continues and not has_heading and (starts or not has_row_names):
             return []
         starts += [] if continues else [stretch.start()]
         end, is_filled = stretch.end(), has_cells or (continues and is_filled)

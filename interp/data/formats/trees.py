@@ -23,7 +23,7 @@ def read_zarr(path: Path) -> Contents:
         # Consolidated metadata can be out of date.
         with warnings.catch_warnings(action="ignore"):
             tree = xr.open_datatree(store, engine="zarr", chunks=None, consolidated=False, decode_cf=False)  # type: ignore[arg-type]
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise fault(f"cannot read {path} as a Zarr store with named dimensions: {error}") from None
     return tree_contents(tree)
 
