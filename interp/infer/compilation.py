@@ -46,6 +46,10 @@ class Compilation:
     `identity` names the function, and must say all that it reads besides its arguments and interp's source.
     """
 
+    results: Any
+    """The shapes and types of what it returns."""
+    _loaded: Callable | None
+
     def __init__(self, function: Callable, identity: tuple, arguments: tuple, optimise: bool = True) -> None:
         self._function, self._options = function, compiler_options(optimise)
         with jax.enable_x64(True):

@@ -58,7 +58,7 @@ class Posterior:
             blocks = like.inputs.blocks
         else:
             blocks = arrange(self.model, bound, plan, rows) if plan.integrated else Blocks([], {}, {})
-        self.inputs = Inputs(executable.arrays, groups, blocks)
+        self.inputs: Inputs = Inputs(executable.arrays, groups, blocks)
         self._free = {name: self._unconstrained_shape(name) for name in plan.sampled}
         self._noisy = {name: executable.shape(name) for name in plan.forward if self.model.latents[name].is_gaussian}
         self.dimension = sum(map(math.prod, self._free.values()))
