@@ -63,6 +63,10 @@ class Rejection(Problem):
     """A `require` is not met. `verify` tells these cases from those that fail."""
 
 
+class NoValues(Problem):
+    """Absent data are the cause. Under `--by`, a label without data is empty rather than at fault."""
+
+
 class InterpError(Exception):
     """Everything found wrong with a spec, its data or a call. `problems` holds the faults one by one."""
 

@@ -199,6 +199,8 @@ class Sensitivity(Showable):
     def _on_the_mean(self, change: Change) -> str:
         """For a target without a spread to measure shifts in."""
         before, after = self.target.marginal.mean(), change.marginal.mean()
+        if not np.isfinite(before).all():
+            return f"{self.target.name} is not always reached, so it has no mean or spread to rank them by"
         gaps = np.nan_to_num(np.abs(after - before))
         at = int(gaps.argmax())
         noise = self.target.marginal.sd() * np.sqrt(np.nansum([1 / self.target.ess, 1 / change.ess], axis=0))

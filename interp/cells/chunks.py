@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from interp.data.labels import Label
 from interp.data.prepare import prepared
 from interp.data.sources import Source, closing, locate
 from interp.errors import fault
-from interp.model.expressions import Expr, Ref
+from interp.model.expressions import Expr, Reduce, Ref
 from interp.model.indices import Index, Indices
 from interp.model.model import Model, Variable
 from interp.units.reconcile import reconciled
@@ -38,10 +39,15 @@ class Chunk:
     """(cell, ...)."""
     coordinates: frozenset[str]
     """Those of `varying` that are only the cells' own labels."""
-    is_table: bool
+    lacking: dict[str, np.ndarray]
+    """By index, (cell, label): the labels that other cells bring, and that `--select` would not have here."""
 
     def arrays(self, cell: int) -> dict[str, np.ndarray]:
         return self.shared | {name: np.asarray(values[cell]) for name, values in self.varying.items()}
+
+    def dropped(self, model: Model, cell: int) -> dict:
+        """As `Bound.without` takes them."""
+        return {model.indices[x].dimension: self.axes[x].codes[y[cell % len(y)]] for x, y in self.lacking.items()}
 
     def gaps(self, cell: int) -> list[bool]:
         """For each variable that differs between cells, whether it has no value at all in this one."""
@@ -59,7 +65,6 @@ class Chunks:
             arrays = [x for name in self._along for o in model.variables[name].origins for _, x in locate(o, ready)]
             places = [(source, x) for source in ready for name in labels if (x := source.find(name)) is not None]
         self._coordinates = frozenset(x for x in self._along if self._is_coordinate(model.variables[x]))
-        self.is_table = any(source.is_table for source, _ in places)
         if not any(along for name, along in self._along.items() if name not in self._coordinates):
             raise fault(f"--by {','.join(labels)}: nothing that the spec reads differs between these labels")
         self._lifted = self._lift()
@@ -91,19 +96,23 @@ class Chunks:
             axis = bound.axes[_letter(name)]
             found = (axis.parts[0].position(cell[place]) if len(axis) else None for cell in cells)
             at[name] = axis.find(np.array([-1 if code is None else code for code in found]))
-        varying = {}
-        for name, along in self._along.items():
-            if along:
-                values = bound.arrays[name][tuple(at[each] for each in along)]
-                values[np.any([at[each] < 0 for each in along], axis=0)] = np.nan
-                varying[name] = values
+
+        def by_cell(name: str, array: np.ndarray, nothing: float) -> np.ndarray:
+            values = array[tuple(at[each] for each in self._along[name])]
+            values[np.any([at[each] < 0 for each in self._along[name]], axis=0)] = nothing
+            return values
+
+        varying = {name: by_cell(name, bound.arrays[name], np.nan) for name, along in self._along.items() if along}
+        rows = {name: by_cell(name, x, 0) if self._along[name] else x[None] for name, x in bound.rows.items()}
         shared = {name: values for name, values in bound.arrays.items() if name not in varying}
         axes = {letter: bound.axes[letter] for letter in self._model.indices}
-        chunk = Chunk(cells, axes, bound.memberships, shared, varying, self._coordinates, self.is_table)
+        chunk = Chunk(
+            cells, axes, bound.memberships, shared, varying, self._coordinates, _lacking(self._model, bound, rows)
+        )
         return chunk, dataclasses.replace(bound, indices=self._model.indices, axes=axes, arrays=chunk.arrays(0))
 
     def _bound(self, block: dict) -> Bound:
-        return reconciled(self._lifted, bind(self._lifted, with_selection(self._sources, block)))
+        return reconciled(self._lifted, bind(self._lifted, with_selection(self._sources, block), with_rows=True))
 
     def _is_coordinate(self, variable: Variable) -> bool:
         return any(x.variable.casefold() == name.casefold() for x in variable.origins for name in self.labels)
@@ -146,6 +155,27 @@ class Chunks:
         }
         targets = tuple(target.rewritten(lifted) for target in model.targets)
         return dataclasses.replace(model, indices=Indices(added | model.indices), variables=variables, targets=targets)
+
+
+def _lacking(model: Model, bound: Bound, rows: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """`rows` is (cell, ...). Members that nothing counts may stay as absent values, which spares a compilation."""
+    counted = {x for node in model.nodes for part in node.parts() if isinstance(part, Reduce) for x in part.over}
+    counted.update(letter for node in (*model.targets, *model.keeps) for letter in node.letters)
+    found = {}
+    for letter, index in model.indices.items():
+        if index.listed or index.member or (index.parent and letter not in counted):
+            continue
+        has = []
+        for name, marks in rows.items():
+            axes = model.axes(model.variables[name])
+            for own in (x for x in model.variables[name].letters if model.indices[x].dimension == index.dimension):
+                place = next(at for at, axis in enumerate(axes) if own in (axis, model.indices.parent(axis)))
+                along = np.moveaxis(marks, place + 1, 1).reshape(len(marks), marks.shape[place + 1], -1).max(axis=2)
+                codes = bound.axes[own].codes[bound.grid((axes[place],), own)]
+                has.append(np.array([np.isin(bound.axes[letter].codes, codes[x > bool(index.parent)]) for x in along]))
+        if has and not (anywhere := functools.reduce(np.logical_or, has)).all():
+            found[letter] = ~anywhere
+    return found
 
 
 def _letter(dimension: str) -> str:

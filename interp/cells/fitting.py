@@ -16,9 +16,8 @@ from interp.compile.reported import Reported, reported
 from interp.compile.validate import validate_values
 from interp.data.bound import Bound
 from interp.data.realign import moved
-from interp.errors import InterpError, Rejection
+from interp.errors import InterpError, NoValues, Rejection
 from interp.model.build import build_model
-from interp.model.model import Model
 from interp.model.times_reached import times_reached
 from interp.options import Options
 from interp.pipeline import without_evidence
@@ -103,7 +102,9 @@ class Fitter:
         rng = np.random.default_rng([self._job.options.seed, *repr(chunk.cells[cell]).encode()])
         whole = Bound(self.model.indices, chunk.axes, chunk.arrays(cell), memberships=chunk.memberships)
         try:
-            kept = apply_keeps(self.model, _with_rows(self.model, whole) if chunk.is_table else whole)
+            kept = apply_keeps(
+                self.model, whole.without(self.model, chunk.dropped(self.model, cell)) if chunk.lacking else whole
+            )
             is_whole = all(len(kept.axes[letter]) == len(axis) for letter, axis in whole.axes.items())
             validate_values(known := Known(self.model, kept, shared if is_whole else {}))
             if is_whole and not shared:
@@ -113,7 +114,13 @@ class Fitter:
             return self._summarised(known.of(self._fitted_model), whole, rng, start)
         except InterpError as error:
             first = error.problems[0]
-            outcome = REJECTED if isinstance(first, Rejection) else EMPTY if any(gaps) else FAILED
+            outcome = (
+                REJECTED
+                if isinstance(first, Rejection)
+                else EMPTY
+                if any(gaps) and isinstance(first, NoValues)
+                else FAILED
+            )
             return Cell(outcome, reason=first.message, error=error)
 
     def _summarised(self, known: Known, whole: Bound, rng: np.random.Generator, start: Start | None) -> Cell:
@@ -154,19 +161,3 @@ def _resampled(refit: Refit, number: int) -> np.ndarray:
     upto = np.cumsum(np.ones(size) if refit.weights is None else refit.weights)
     chosen = np.searchsorted(upto, (np.arange(number) + 0.5) / number * upto[-1])
     return np.random.default_rng(0).permutation(chosen)
-
-
-def _with_rows(model: Model, bound: Bound) -> Bound:
-    """As under `--select`, a label for which a table has no row in this cell is not a label here."""
-    has_value: dict = {}
-    for name, values in bound.arrays.items():
-        variable = model.variables[name]
-        for letter in variable.letters if variable.origins else ():
-            codes = bound.axes[letter].codes[bound.grid(model.axes(variable), letter)][~np.isnan(values).ravel()]
-            has_value[model.indices[letter].dimension] = np.union1d(
-                has_value.get(model.indices[letter].dimension, []), codes
-            )
-    open_ended = {
-        x.dimension: letter for letter, x in model.indices.items() if x.dimension in has_value and not x.listed
-    }
-    return bound.without(model, {x: np.setdiff1d(bound.axes[y].codes, has_value[x]) for x, y in open_ended.items()})

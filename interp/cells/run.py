@@ -54,7 +54,8 @@ def fit_cells(
 ) -> Cells:
     """`folder` holds each chunk as it is finished."""
     fitter = fitter_for(job)
-    chunks = Chunks(fitter.model, sources, dimensions_by(fitter.model, sources, by))
+    labels, notes = dimensions_by(fitter.model, sources, by)
+    chunks = Chunks(fitter.model, sources, labels)
     blocks = list(chunks)
     progress("fitting the first cell", None)
     start, known = _first_fit(fitter, chunks)
@@ -78,7 +79,7 @@ def fit_cells(
     if groups["diagnostics"]["outcome"].isin([EMPTY, FAILED]).all():
         forget_chunks(folder, job.key)
         raise errors[min(errors)] if errors else fault("every cell is empty", fix="check the data and any --select")
-    lines = {"data": _data_lines(known, chunks, resumed), "spreads": account.spread_lines(known.model)}
+    lines = {"data": [*_data_lines(known, chunks, resumed), *notes], "spreads": account.spread_lines(known.model)}
     attrs = provenance(job.file, known, dataclasses.asdict(job.options)) | {
         "title": known.model.title,
         "by": json.dumps({"dimensions": list(chunks.labels), "wanted": job.wanted, "key": job.key}),

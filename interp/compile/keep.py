@@ -7,7 +7,7 @@ from interp.compile.known import Known
 from interp.compile.validate import check_arithmetic, compute_checked, refuse_absent
 from interp.data.bound import Bound
 from interp.data.groups import check_memberships
-from interp.errors import fault
+from interp.errors import InterpError, NoValues
 from interp.model.expressions import TRUE, Expr, applies
 from interp.model.indices import Dimension
 from interp.model.model import Model
@@ -25,7 +25,8 @@ def apply_keeps(model: Model, bound: Bound) -> Bound:
             culprit = next(
                 (k for k in model.keeps if model.indices[k.name].dimension == index.dimension), model.keeps[0]
             )
-            raise fault(f"`keep` leaves no {index.noun} for the index `{letter}`", culprit.span, "loosen the condition")
+            message = f"`keep` leaves no {index.noun} for the index `{letter}`"
+            raise InterpError(NoValues(message, culprit.span, "loosen the condition"))
     return kept
 
 

@@ -81,7 +81,11 @@ class Known:
             try:
                 self._run(name, lambda: "\n".join(definition(self._emitter, variable)), "exec")
             except ArithmeticError as error:
-                word, fix = ("estimate", ", or bounds") if variable.estimated_with else ("solve", "")
+                word, fix = (
+                    ("estimate", " or bounds, and centre any predictor such as the year")
+                    if variable.estimated_with
+                    else ("solve", "")
+                )
                 raise fault(f"`{word}` does not converge: {error}", variable.span, f"try another start{fix}") from None
 
     def _run(self, key: Hashable, source: Callable[[], str], mode: str = "eval") -> Any:

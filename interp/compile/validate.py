@@ -9,7 +9,7 @@ import numpy as np
 from interp.compile.absence import both, negation, renamed
 from interp.compile.generate import generate
 from interp.compile.known import Known
-from interp.errors import InterpError, Problems, Rejection, Span, fault
+from interp.errors import InterpError, NoValues, Problems, Rejection, Span, fault
 from interp.model import expressions as ex
 from interp.model.expressions import TRUE, Expr
 from interp.model.functions import ENSEMBLE, REDUCTIONS
@@ -110,6 +110,12 @@ def refuse_absent(known: Known, expr: Expr, relevant: Expr, what: str, span: Spa
     model, bound = known.model, known.bound
     gappy = [model.variables[name] for name in model.upstream(expr.reads) if name in bound.arrays]
     gappy = [variable for variable in gappy if np.isnan(known[variable.name]).any()]
+    behind = [*expr.walk(), *(part for name in model.upstream(expr.reads) for part in model.variables[name].parts())]
+    if not gappy and any(isinstance(part, ex.Along) and part.transform.name == "rolling" for part in behind):
+        message = (
+            f"{what} is absent{bound.describe(axes, reached)}: `rolling` has no value where its window is not whole"
+        )
+        raise fault(message, span, "read it at an index that leaves out the ends, or use `where=present(...)`")
     if not gappy:
         message = f"{what} is absent{bound.describe(axes, reached)}: a reduction has nothing to reduce"
         raise fault(message, span, "loosen its `where=`, or drop those labels with `keep`")
@@ -124,7 +130,8 @@ def refuse_absent(known: Known, expr: Expr, relevant: Expr, what: str, span: Spa
         fix = f"drop those labels with `keep {letter} where {test}`, or leave them out of a reduction with `where=`"
     if ex.is_condition(expr):
         fix = f"test for it first: `present({first.name}) and ...`"
-    raise fault(f"an absent value reaches {what}{bound.describe(axes, reached)}: {'; '.join(causes)}", span, fix)
+    message = f"an absent value reaches {what}{bound.describe(axes, reached)}: {'; '.join(causes)}"
+    raise InterpError(NoValues(message, span, fix))
 
 
 def _refuse_infinite(known: Known, expr: Expr, what: str, span: Span | None) -> None:
@@ -168,7 +175,8 @@ def _check_evidence(known: Known, evidence: Evidence) -> None:
     if evidence.is_assessment or (law.over and not law.family.gaussian):
         refuse_absent(known, value, TRUE, f"`{evidence.name}`", evidence.span)
     elif np.isnan(known.array(value, axes)).all():
-        raise fault(f"every value of `{evidence.name}` is absent", evidence.span, "check the name and any --select")
+        message = f"every value of `{evidence.name}` is absent"
+        raise InterpError(NoValues(message, evidence.span, "check the name and any --select"))
     else:
         present = ex.Present(operands=(value,))
     for role, argument in law.arguments.items():

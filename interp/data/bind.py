@@ -24,12 +24,12 @@ from interp.syntax import tree
 from interp.wording import count, listing, quoted
 
 
-def bind(model: Model, sources: list[Source]) -> Bound:
+def bind(model: Model, sources: list[Source], with_rows: bool = False) -> Bound:
     with closing(sources):
-        return _bind(model, sources)
+        return _bind(model, sources, with_rows)
 
 
-def _bind(model: Model, given: list[Source]) -> Bound:
+def _bind(model: Model, given: list[Source], with_rows: bool) -> Bound:
     problems, sources = Problems(), prepared(model, given)
     read = [variable for variable in model.variables.values() if variable.origins]
     fields: dict[str, list[Field]] = {}
@@ -75,6 +75,9 @@ def _bind(model: Model, given: list[Source]) -> Bound:
                 bound.arrays[name] = _written_values(variable, bound)
             elif variable.origins:
                 bound.arrays[name] = _laid_out(model, variable, fields.get(name, []), joiner, bound)
+            if with_rows and name in fields:
+                marked = [dataclasses.replace(x, values=_labelling(x)) for x in fields[name]]
+                bound.rows[name] = np.nan_to_num(_laid_out(model, variable, marked, joiner, bound)).astype(np.int8)
     problems.raise_any()
     return bound
 
@@ -156,6 +159,10 @@ def _laid_out(model: Model, variable: Variable, fields: list[Field], joiner: Joi
         return _scattered(fields[0], axes, joiner, bound)
     layers = [_scattered(field, axes[:-1], joiner, bound) for field in fields]
     return np.stack([layers[place] for place in stacking_order(variable, bound)], axis=-1)
+
+
+def _labelling(field: Field) -> np.ndarray:
+    return np.broadcast_to(np.where(field.exists, 2.0, np.where(field.used, 1.0, np.nan)), field.values.shape)
 
 
 def _scattered(field: Field, axes: tuple[str, ...], joiner: Joiner, bound: Bound) -> np.ndarray:

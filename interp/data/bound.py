@@ -87,6 +87,8 @@ class Bound:
     memberships: dict[str, Membership] = field(default_factory=dict)
     """For each index over groups that is in use."""
     units: Units = field(default_factory=Units)
+    rows: dict[str, np.ndarray] = field(default_factory=dict)
+    """If asked for, for each entry that is read: 0 if its source has no row for it, 1 if that is padding, else 2."""
 
     def shape(self, axes: tuple[str, ...]) -> tuple[int, ...]:
         return tuple(len(self.axes[letter]) for letter in axes)

@@ -11,13 +11,14 @@ from interp.data.prepare import prepared
 from interp.data.sources import Selection, Source, closing
 from interp.errors import fault, suggest
 from interp.model.model import Model
+from interp.wording import listing
 
 MOST_COMBINATIONS = 100_000
 
 
-def dimensions_by(model: Model, sources: list[Source], written: list[str]) -> dict[str, list[Label]]:
-    """The labels that are left by `--select`, and that every source with that dimension has."""
-    found: dict[str, list[Label]] = {}
+def dimensions_by(model: Model, sources: list[Source], written: list[str]) -> tuple[dict[str, list[Label]], list[str]]:
+    """The labels that `--select` leaves, and that every source with that dimension has; and notes on the rest."""
+    found, notes = dict[str, list[Label]](), []
     with closing(sources):
         names = [name.strip() for text in written for name in text.split(",")]
         ready = prepared(model, sources, names)
@@ -41,15 +42,22 @@ def dimensions_by(model: Model, sources: list[Source], written: list[str]) -> di
             if not common:
                 raise fault(f"--by: the sources have no `{name}` in common")
             found[name] = [label for label in offered[0] if likeness(label) in common]
-    return found
+            if others := list(dict.fromkeys(x for labels in offered for x in labels if likeness(x) not in common)):
+                if all(isinstance(x, int | float) for x in others) and all(len(each) > len(common) for each in offered):
+                    fix = "regrid them to one grid, with one convention for longitude"
+                    raise fault(
+                        f"--by: the sources are on different grids, and share only {len(common)} `{name}`", fix=fix
+                    )
+                notes.append(f"not every source has the {name} {listing(others)}, which were passed over")
+    return found, notes
 
 
-def selections_by(model: Model, sources: list[Source], written: list[str]) -> list[dict[str, Label]]:
+def selections_by(model: Model, sources: list[Source], written: list[str]) -> tuple[list[dict[str, Label]], list[str]]:
     """Every combination of those labels. Without `--by`, there is one, and it is empty."""
-    labels = dimensions_by(model, sources, written) if written else {}
+    labels, notes = dimensions_by(model, sources, written) if written else ({}, [])
     if (number := math.prod(map(len, labels.values()))) > MOST_COMBINATIONS:
         raise fault(f"--by would make {number:,} combinations; the limit is {MOST_COMBINATIONS:,}", fix="use --select")
-    return [dict(zip(labels, each, strict=True)) for each in itertools.product(*labels.values())]
+    return [dict(zip(labels, each, strict=True)) for each in itertools.product(*labels.values())], notes
 
 
 def with_selection(sources: list[Source], labels: Selection) -> list[Source]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -34,6 +35,11 @@ class Index:
     @property
     def noun(self) -> str:
         return "_".join(self.names) or self.letter
+
+    @property
+    def is_time(self) -> bool:
+        """By its name. Months and seasons come round again, so they are not."""
+        return len(self.names) == 1 and bool(re.search("year|time|date|decade|^yr$", self.names[0], re.IGNORECASE))
 
     @property
     def counted_as(self) -> str:

@@ -19,7 +19,7 @@ def _is_time(expr: Expr, times: set[str]) -> bool:
     if isinstance(expr, Ref):
         return expr.variable in times
     if isinstance(expr, Reduce):
-        keeps_values = expr.reduction.name in ("Ensemble", "min", "max", "mean")
+        keeps_values = expr.reduction.name in ("Ensemble", "min", "max", "mean", "median", "quantile")
         return expr.reduction.name == "first" or (keeps_values and _is_time(expr.operands[0], times))
     if applies(expr, "+", "minimum", "maximum", "if"):
         return any(_is_time(operand, times) for operand in expr.operands[-2:])

@@ -9,15 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
+from interp.compile.known import Known
 from interp.data.labels import likeness
 from interp.errors import InterpError, Rejection, fault
 from interp.results.marginal import Marginal, mixture
-from interp.verification.classes import relatives_of, subsets_of
+from interp.results.units import units_attribute
+from interp.verification.classes import owners_of, relatives_of, subsets_of
 from interp.verification.entrant import Data, Entrant
 from interp.verification.forecaster import Method
 from interp.verification.scores import BASELINE, FAILED, FORECAST, LEVELS, REJECTED, UNTRUSTED, crps
 from interp.verification.sorting import Sorting
-from interp.verification.truths import Truths, truths_of
+from interp.verification.truths import Truths, candidates, complete
 from interp.wording import listing
 
 MOST_ENTRIES = 200
@@ -32,6 +34,8 @@ class Design:
     pools: dict[str, list[str]]
     families: dict[str, str]
     """For each swept variant, the spec that it is of."""
+    owners: Sorting | None
+    """For an ensemble whose index is not over `model`: the model that each label may be a run of."""
     relatives: Sorting | None
     subsets: list[Sorting]
     seed: int
@@ -56,13 +60,21 @@ def run_cases(design: Design, data: Data, share: slice, progress: Callable[[floa
     labels, models = _common_truths(entrants)
     truths = np.stack([first.truth(label) for label in labels])
     _check_same_question(entrants, labels, truths)
-    members = truths_of(first.method.roles, first.ensemble, first.ensemble, [first.method.roles.truth])
+    scored = [first.method.roles.truth]
+    members = complete(candidates(first.method.roles, first.ensemble, first.ensemble, scored), scored)
     relatives = relatives_of(design.relatives, data, first, labels, models)
+    subsets = subsets_of(design.subsets, data, first, labels, models)
+    owners, own = (owners_of(design.owners, data, each) for each in (data.sources, first.truth_sources))
+    for gone in relatives:
+        kin = {owners[run] for run in gone if run in owners}
+        gone |= {run for run, model in owners.items() if model in kin}
+    models = [own.get(likeness(model), model) for model in models]
+    member_models = [owners.get(likeness(model), model) for model in members.models]
     levels = LEVELS if truths.shape[1] > MOST_ENTRIES else np.arange(1, 100) / 100
 
     for entrant in entrants.values():
         entrant.find_start(labels, relatives, design.seed)
-    lines = list(_account(entrants, members, labels, models))
+    lines = list(_account(entrants, member_models, labels, models))
     labels, models, truths, relatives = labels[share], models[share], truths[share], relatives[share]
     if not labels:
         return Part(None, lines, {})
@@ -70,7 +82,7 @@ def run_cases(design: Design, data: Data, share: slice, progress: Callable[[floa
     rows, errors = list[dict](), dict[str, InterpError]()
     for place, (label, gone) in enumerate(zip(labels, relatives, strict=True)):
         progress(place / len(labels))
-        forecasts = {BASELINE: _equal_weights(first, members, gone, label)}
+        forecasts = {BASELINE: _equal_weights(first, members, member_models, gone, label)}
         outcomes = dict.fromkeys(design.references, (FORECAST, ""))
         # References come first, since they stand in wherever a method has no forecast.
         for name in sorted(entrants, key=lambda name: name not in design.references.values()):
@@ -90,8 +102,9 @@ def run_cases(design: Design, data: Data, share: slice, progress: Callable[[floa
         )
 
     cases = _dataset(rows, truths, {"truth": labels, "entry": first.entries, "level": levels}, models)
+    cases["value"].attrs |= units_attribute(Known(first.method.model, first.ensemble), first.method.name)
     cases["left_out"] = "truth", [sum(likeness(x) in gone for x in set(members.models)) for gone in relatives]
-    cases["subset"] = xr.DataArray(subsets_of(design.subsets, data, first, labels, models), dims=("sorting", "truth"))
+    cases["subset"] = xr.DataArray(subsets[:, share], dims=("sorting", "truth"))
     return Part(cases, lines, errors)
 
 
@@ -119,11 +132,11 @@ def _check_same_question(entrants: dict[str, Entrant], labels: list[str], truths
             raise fault(message, entrant.method.roles.truth.span, "give them the same periods, or verify them apart")
 
 
-def _equal_weights(first: Entrant, members: Truths, gone: set, label: str) -> Marginal:
+def _equal_weights(first: Entrant, members: Truths, models: list[str], gone: set, label: str) -> Marginal:
     left = [place for place, model in enumerate(members.models) if likeness(model) not in gone]
     if not left:
         raise fault(f"no model is left once {label} and its relatives are left out", fix="narrow --relatives")
-    _, model, runs = np.unique([members.models[place] for place in left], return_inverse=True, return_counts=True)
+    _, model, runs = np.unique([models[place] for place in left], return_inverse=True, return_counts=True)
     values = first.taken(members.values[first.method.name][left])
     return Marginal(values, np.broadcast_to(1 / runs[model, None], values.shape))
 
@@ -147,15 +160,15 @@ def _dataset(rows: list[dict], truths: np.ndarray, coords: dict, models: list[st
 
 
 def raise_if_hopeless(design: Design, cases: xr.Dataset, errors: dict[str, InterpError]) -> None:
-    """A fault in every case is a fault of the spec or the data, unless another swept value is free of it."""
+    """A fault in most cases is a fault of the spec or the data, unless another swept value is free of it."""
     for name, error in errors.items():
         variants = [x for x, family in design.families.items() if family == design.families.get(name)] or [name]
-        if (cases["outcome"].sel(spec=variants) == FAILED).all():
+        if ((cases["outcome"].sel(spec=variants) == FAILED).mean("truth") > 0.5).all():
             raise error
 
 
-def _account(entrants: dict[str, Entrant], members: Truths, labels: list[str], models: list[str]) -> Iterator[str]:
-    yield f"{len(labels)} truths from {len(set(models))} models; an ensemble of {len(set(members.models))} models"
+def _account(entrants: dict[str, Entrant], members: list[str], labels: list[str], models: list[str]) -> Iterator[str]:
+    yield f"{len(labels)} truths from {len(set(models))} models; an ensemble of {len(set(members))} models"
     unused = {x for each in entrants.values() for x in (*each.truths.lacking, *each.truths.labels)} - set(labels)
     if unused:
         yield f"not truths, since an analog is absent: {listing(sorted(unused), most=30)}"

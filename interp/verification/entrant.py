@@ -21,9 +21,10 @@ from interp.results.marginal import Marginal
 from interp.units.reconcile import reconciled
 from interp.units.transfer import in_units_of
 from interp.verification.forecaster import Forecaster, Method
+from interp.verification.periods import as_observed, check_no_future
 from interp.verification.pseudo import with_pseudo
 from interp.verification.roles import Roles
-from interp.verification.truths import cells_dropped, truths_of
+from interp.verification.truths import candidates, cells_dropped, complete
 
 
 class Data:
@@ -37,7 +38,11 @@ class Data:
         read = [(x.name, x.letters, x.origins, x.values) for x in model.variables.values() if x.origins or x.values]
         extents = [(letter, index.extent, letter in model.letters_in_use) for letter, index in model.indices.items()]
         key = repr(([(x[0], x[1], [(y.source, y.variable, y.slices) for y in x[2]], x[3]) for x in read], extents))
-        full = (key, *(each.span.text for each in model.sources), *(each.title for each in sources))
+        full = (
+            key,
+            *(each.span.text for each in model.sources),
+            *((x.name, x.title, tuple(x.dataset.sizes.items())) for x in sources),
+        )
         if full not in self._bound:
             self._bound[full] = reconciled(model, bind(model, sources))
         return self._bound[full]
@@ -59,7 +64,12 @@ class Entrant:
             whole.without(roles.readable, dropped) if (dropped := cells_dropped(roles, own, whole)) else whole
         )
         own = _alike(roles, own, whole, self.ensemble) if data.pseudo else self.ensemble
-        self.truths = truths_of(roles, own, self.ensemble, roles.analogs)
+        every = candidates(roles, own, self.ensemble, roles.analogs)
+        every = as_observed(roles, every, self.ensemble, lambda model: data.bound(model, data.sources))
+        check_no_future(roles, every, own, self.ensemble)
+        # A run that stands as a model of its own has its member in its name already.
+        labels = [y if y in self.model_of else x for x, y in zip(every.labels, every.models, strict=True)]
+        self.truths = complete(dataclasses.replace(every, labels=labels), roles.analogs)
         self._places = {likeness(label): place for place, label in enumerate(self.truths.labels)}
         self._forecaster = Forecaster(method, whole, self.ensemble)
         self._common = frozenset(method.model.variables)

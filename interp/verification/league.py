@@ -24,7 +24,7 @@ _COLUMNS = (
 _RANK = Column("mean rank", ("crps_rank",), "ratio")
 
 
-def league_table(target: str, parts: dict[str, dict[str, Any]]) -> Table:
+def league_table(target: str, units: str, parts: dict[str, dict[str, Any]]) -> Table:
     groups = {}
     for label, part in parts.items():
         groups[label] = part["scores"]
@@ -35,6 +35,7 @@ def league_table(target: str, parts: dict[str, dict[str, Any]]) -> Table:
             (*[label or "all"] * is_grouped, name),
             _flat(figures),
             _unit(scores),
+            _left_out(figures),
             trusted=not figures.get("untrustworthy"),
         )
         for label, scores in groups.items()
@@ -43,7 +44,13 @@ def league_table(target: str, parts: dict[str, dict[str, Any]]) -> Table:
     columns = [*_COLUMNS, *[_RANK] * (OVERALL in parts)]
     shown = {key for column in columns for key in column.keys}
     further = [Column(key, (key,)) for key in dict.fromkeys(x for row in rows for x in row.figures) if key not in shown]
-    return Table(f"Skill in forecasting {target}", (*["cases"] * is_grouped, "method"), columns, rows, further)
+    return Table(
+        f"Skill in forecasting {target}" + f" ({units})" * bool(units),
+        (*["cases"] * is_grouped, "method"),
+        columns,
+        rows,
+        further,
+    )
 
 
 def _flat(figures: dict[str, Any]) -> dict[str, float]:
@@ -51,6 +58,10 @@ def _flat(figures: dict[str, Any]) -> dict[str, float]:
     for key, (low, high) in figures["intervals"].items():
         flat |= {f"{key}_low": low, f"{key}_high": high}
     return flat | {key: len(figures[key]) for key in ("rejected", "failed") if key in figures}
+
+
+def _left_out(figures: dict[str, Any]) -> str:
+    return ", ".join(f"{len(figures[key])} {key}" for key in ("rejected", "failed") if figures.get(key))
 
 
 def _unit(scores: dict[str, dict]) -> float:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from interp.data import sources as opening
 from interp.data.by import with_selection
-from interp.errors import fault
+from interp.errors import InterpError, NoValues, fault
 from interp.options import OWN_PRIOR, Options
 from interp.spec import Spec
 from interp.syntax.files import SpecFile
@@ -20,6 +20,7 @@ from interp.verification.forecaster import Method
 from interp.verification.roles import Roles
 from interp.verification.scores import BASELINE, POOLED
 from interp.verification.sorting import Sorting
+from interp.verification.soundness import check_soundness
 
 _ONE_AT_A_TIME = threading.Lock()
 """A worker's threads would share the open files."""
@@ -44,7 +45,15 @@ class Request:
 def run_part(request: Request, labels: dict, share: slice, progress: Callable[[float], None] = lambda _: None) -> Part:
     with _ONE_AT_A_TIME:
         design, (sources, pseudo) = design_of(request), sources_of(request)
-        return run_cases(design, Data(with_selection(sources, labels), with_selection(pseudo, labels)), share, progress)
+        try:
+            return run_cases(
+                design, Data(with_selection(sources, labels), with_selection(pseudo, labels)), share, progress
+            )
+        except InterpError as error:
+            if labels and isinstance(error.problems[0], NoValues):
+                return Part(None, [f"not scored, since {error.problems[0].message}"], {"": error})
+            where = f"for {', '.join(map(str, labels.values()))}: " * bool(labels)
+            raise InterpError(*(dataclasses.replace(x, message=where + x.message) for x in error.problems)) from None
 
 
 @functools.lru_cache(maxsize=1)
@@ -63,6 +72,7 @@ def design_of(request: Request) -> Design:
     def method(file: SpecFile) -> Method:
         spec = Spec(file)
         roles = Roles(spec._whole_model(), spec.name)
+        check_soundness(roles, request.pseudo is not None)
         return Method(roles, roles.forecast, request.options)
 
     methods = {name: method(file) for name, file in request.specs.items()}
@@ -83,4 +93,5 @@ def design_of(request: Request) -> Design:
         raise fault("these specs' analogs run over different dimensions, so they have no truths in common")
     related = Sorting(request.relatives, "--relatives", file, roles) if request.relatives else None
     subsets = [Sorting(text, "--subset", file, roles) for text in request.subsets]
-    return Design(methods, references, pools, request.families, related, subsets, request.options.seed)
+    owners = None if roles.dimension == ("model",) else Sorting("model", "verify", file, roles)
+    return Design(methods, references, pools, request.families, owners, related, subsets, request.options.seed)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator
 from functools import cached_property
 
-from interp.errors import Problems, fault
-from interp.model.expressions import ONE, Along, Expr, Law, Pick, Reduce, Ref, applies
+from interp.errors import fault
+from interp.model.expressions import ONE, Along, Expr, Law, Pick, Reduce, Ref
 from interp.model.functions import ENSEMBLE
 from interp.model.model import Analog, Model, Node, Requirement, Variable
 from interp.syntax import tree
@@ -19,7 +18,7 @@ class Roles:
         self.written = model
         analogs = {each.of.variable: each for each in model.analogs}
         scored = [
-            x for x in model.targets if x.value.variable in analogs and not model.variables[x.value.variable].is_data
+            x for x in model.targets if x.value.variable in analogs and not _is_given(model, analogs[x.value.variable])
         ]
         if not scored:
             example = model.targets[0].name if model.targets else "X"
@@ -37,10 +36,8 @@ class Roles:
             if (index.parent or index.member or index).dimension == self.dimension
         )
         """The indices over models, their members and their groups."""
-        targets = {each.value.variable for each in scored}
-        self.observed = [x for name, x in analogs.items() if name not in targets and self._is_observation(name)]
+        self.observed = [analog for analog in analogs.values() if _is_given(model, analog)]
         self.observed = [x for x in self.observed if x.of.variable in self.forecast.variables]
-        self._check()
 
     def candidate_letter(self, analog: Analog) -> str:
         """The index over the models or runs for which an analog has values."""
@@ -130,51 +127,9 @@ class Roles:
         needed = self.target.reads.union(*(node.reads for nodes in parts.values() for node in nodes))
         return model.only(needed, targets=(self.target,), **parts)
 
-    def _is_observation(self, name: str) -> bool:
-        model = self.written
-        return model.variables[name].is_data or (name not in model.unknowns and not self._reads_models(model, {name}))
 
-    def _reads_models(self, model: Model, names: set[str] | frozenset[str]) -> bool:
-        return any(not self.model_letters.isdisjoint(model.variables[x].letters) for x in model.upstream(names))
-
-    def _check(self) -> None:
-        model, problems, supplied = self.written, Problems(), {each.of.variable for each in self.observed}
-        for analog in self.analogs:
-            if not model.is_known(analog.value) or not supplied.isdisjoint(model.upstream(analog.value.reads)):
-                problems.add("`verify` needs an analog that is computed from the models' data alone", analog.value.span)
-            elif not self.model_letters.isdisjoint(analog.letters):
-                problems.add(f"`{analog.name}` runs over the models, so it is not of the real world", analog.span)
-            elif self.candidate_letter(analog) not in self.model_letters:
-                problems.add(
-                    f"this analog is not over `{self.letter}`, as that of `{self.target.name}` is", analog.span
-                )
-        problems.raise_any()
-        for name, node in dict(self._evidence_without_analog(self.forecast, supplied)).items():
-            fix = f"say what a model would show in its place: `analog {name} = ...`"
-            if name.startswith("assess"):
-                fix = "an assessment says nothing of a model that plays the real world: verify a spec without it"
-            problems.add(f"`{name}` is evidence about the real world, but has no `analog`", node.span, fix)
-        problems.raise_any()
-
-    def _evidence_without_analog(self, model: Model, supplied: set[str]) -> Iterator[tuple[str, Node]]:
-        """What has a likelihood, or is subtracted from the models' values. Areas and forcings are neither."""
-
-        def given(names: frozenset[str]) -> list[Variable]:
-            behind = [model.variables[name] for name in model.upstream(names)]
-            if self._reads_models(model, names) or any(each.name in supplied for each in behind):
-                return []
-            return [each for each in behind if each.is_data and not self._is_coordinate(each)]
-
-        for evidence in model.evidence:
-            if self.model_letters.isdisjoint(evidence.letters):
-                reads = evidence.law.reads - model.unknowns if evidence.is_assessment else evidence.value.reads
-                if supplied.isdisjoint(model.upstream(reads)) and not self._reads_models(model, reads):
-                    yield evidence.name, evidence
-        for part in (part for node in model.nodes for part in node.parts() if applies(part, "-")):
-            for side, other in (part.operands, part.operands[::-1]):
-                if model.is_known(side) and not self.model_letters.isdisjoint(other.free):
-                    yield from ((each.name, each) for each in given(side.reads)[:1])
-
-    def _is_coordinate(self, variable: Variable) -> bool:
-        dimensions = [name for letter in variable.letters for name in self.written.indices[letter].dimension]
-        return any(origin.variable.casefold() in dimensions for origin in variable.origins)
+def _is_given(model: Model, analog: Analog) -> bool:
+    """Whether it is the analog of an observation: of data, or of something computed without the models."""
+    name, over = analog.of.variable, {model.indices[x].dimension for x in analog.value.free - set(analog.letters)}
+    behind = {model.indices[x].dimension for other in model.upstream([name]) for x in model.variables[other].letters}
+    return model.variables[name].is_data or (name not in model.unknowns and over.isdisjoint(behind))

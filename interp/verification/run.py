@@ -29,16 +29,20 @@ def run(
 ) -> Verification:
     design, (sources, pseudo) = design_of(request), sources_of(request)
     roles = next(iter(design.methods.values())).roles
-    labels, cases, lines = selections_by(roles.readable, sources, by), [], dict[str, list[str]]()
-    for own, parts in zip(labels, _parts(request, labels, client, show), strict=True):
-        found = [part.cases for part in parts if part.cases]
-        turns = np.concatenate([np.arange(each.sizes["truth"]) for each in found])
-        cases.append(xr.concat(found, "truth", data_vars="minimal").isel(truth=np.argsort(turns, kind="stable")))
-        errors: dict[str, InterpError] = {name: x for part in reversed(parts) for name, x in part.errors.items()}
-        raise_if_hopeless(design, cases[-1], errors)
+    (every, unshared), cases, labels = selections_by(roles.readable, sources, by), [], []
+    lines: dict[str, list[str]] = {}
+    for own, parts in zip(every, _parts(request, every, client, show), strict=True):
         for line in parts[0].account:
             lines.setdefault(line, []).append(", ".join(map(str, own.values())))
-    used = [line if len(at) == len(labels) else f"{line} [{' | '.join(at)}]" for line, at in lines.items()]
+        errors: dict[str, InterpError] = {name: x for part in reversed(parts) for name, x in part.errors.items()}
+        if found := [part.cases for part in parts if part.cases]:
+            turns = np.concatenate([np.arange(each.sizes["truth"]) for each in found])
+            cases.append(xr.concat(found, "truth", data_vars="minimal").isel(truth=np.argsort(turns, kind="stable")))
+            labels.append(own)
+            raise_if_hopeless(design, cases[-1], errors)
+    if not cases:
+        raise errors[""]
+    used = [line if len(at) == len(every) else f"{line} [{' | '.join(at)}]" for line, at in lines.items()]
     about = {
         "target": roles.target.name,
         "description": roles.target.description or roles.written.variables[roles.target.value.variable].description,
@@ -46,7 +50,8 @@ def run(
         "references": design.references,
         "swept": {each.name: each.labels for each in variants if each.labels},
         "families": request.families,
-        "account": {"data": used, "method": [*_method_lines(request), *notes]},
+        "account": {"data": [*used, *unshared], "method": [*_method_lines(request), *notes]},
+        "sampled": [name for name, method in design.methods.items() if method.model.evidence],
         "seed": request.options.seed,
     }
     provenance = {

@@ -25,7 +25,9 @@ class Sorting:
     def __init__(self, text: str, option: str, file: SpecFile, roles: Roles) -> None:
         self._roles, self._option, indices = roles, option, roles.written.indices
         *before, self.name = (part.strip() for part in text.split(";"))
-        self._group = self.name if self.name in indices.groups else ""
+        declared = [*indices.groups, *re.findall(r"index\s+(\w)\s*=[^;]*\bof\b", text)]
+        self._group = self.name if self.name in declared else ""
+        self.is_declared = bool(self._group)
         is_word = re.fullmatch(r'(\w+\.)?(\w+|"[^"]+")', self.name)
         if is_word and not self._group and self.name not in roles.written.variables:
             self._group = next(letter for letter in "ZQJYXWVUzqjyxwvu" if letter not in indices)
@@ -74,8 +76,10 @@ class Sorting:
 
     def _evaluated(self, bound: Bound, number: int, needs: str) -> tuple[Known, tuple[str, ...]]:
         known = Known(self.model, apply_keeps(self.model, bound))
-        axes = known.axes_of(self._test.condition)
-        if [self.model.indices[letter].dimension for letter in axes] != [self._roles.dimension] * number:
+        axes = tuple(sorted(known.axes_of(self._test.condition), key=lambda letter: letter != self._roles.letter))
+        indices = self.model.indices
+        over = [indices[(indices.parent(x) if number == 1 else None) or x].dimension for x in axes]
+        if over != [self._roles.dimension] * number:
             raise fault(f"the condition of {self._option} needs {needs}", self._test.condition.span)
         compute_checked(known, self._test.reads)
         check_arithmetic(known, self._test)

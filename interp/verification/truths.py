@@ -13,7 +13,7 @@ from interp.compile.known import Known
 from interp.compile.validate import check_arithmetic, compute_checked
 from interp.data.bound import Axis, Bound
 from interp.data.realign import moved
-from interp.errors import fault
+from interp.errors import InterpError, NoValues, fault
 from interp.model.model import Analog, Keep
 from interp.verification.roles import Roles
 
@@ -29,14 +29,13 @@ class Truths:
     """The candidates for which an analog is absent."""
 
 
-def truths_of(roles: Roles, own: Bound, ensemble: Bound, analogs: list[Analog]) -> Truths:
-    """Evaluate the analogs on `own`. An entry that no candidate has, such as a masked cell, is asked of none."""
-    every = _candidates(roles, own, ensemble, analogs)
+def complete(every: Truths, analogs: list[Analog]) -> Truths:
+    """Those without gaps. An entry that no candidate has, such as a masked cell, is asked of none."""
     gaps = [np.isnan(x).reshape(len(x), -1) for x in every.values.values()]
     for analog, absent in zip(analogs, gaps, strict=True):
         if absent.all():
             fix = "check --select, and that a file of pseudo-observations has the ensemble's labels and grid"
-            raise fault(f"no model has a value for `analog {analog.name}`", analog.span, fix)
+            raise InterpError(NoValues(f"no model has a value for `analog {analog.name}`", analog.span, fix))
     gaps_of_each = np.concatenate([absent[:, ~absent.all(axis=0)] for absent in gaps], axis=1)
     whole = np.flatnonzero(~gaps_of_each.any(axis=1))
     if not len(whole):
@@ -52,7 +51,7 @@ def cells_dropped(roles: Roles, own: Bound, ensemble: Bound) -> dict:
     if not keeps:
         return {}
     with warnings.catch_warnings(action="ignore"):
-        usual = {x: np.nanmean(y, axis=0) for x, y in _candidates(roles, own, ensemble, roles.observed).values.items()}
+        usual = {x: np.nanmean(y, axis=0) for x, y in candidates(roles, own, ensemble, roles.observed).values.items()}
     model = roles.forecast.only(frozenset().union(*(keep.reads for keep in keeps)), keeps=keeps)
     arrays = {name: x for name, x in (ensemble.arrays | usual).items() if name in model.variables}
     return codes_dropped(ensemble, apply_keeps(model, dataclasses.replace(ensemble, arrays=arrays, memberships={})))
@@ -69,7 +68,8 @@ def codes_dropped(before: Bound, after: Bound) -> dict:
     return dropped
 
 
-def _candidates(roles: Roles, own: Bound, ensemble: Bound, analogs: list[Analog]) -> Truths:
+def candidates(roles: Roles, own: Bound, ensemble: Bound, analogs: list[Analog]) -> Truths:
+    """The analogs of every model or run of `own`."""
     known, indices = Known(roles.analog_model, own), roles.written.indices
     letters = [roles.candidate_letter(each) for each in analogs]
     finest = next(filter(indices.parent, letters), roles.letter)

@@ -48,8 +48,9 @@ class Verification(Showable):
 
     @property
     def ok(self) -> bool:
-        """Whether every fit passed its diagnostics."""
-        return not (self.cases["outcome"] == sc.UNTRUSTED).any()
+        """Whether every fit was made and passed its diagnostics. A sweep needs that of only one of its values."""
+        sound = {self.about["families"].get(name, name) for name in self.methods if name not in self._spoilt}
+        return all(self.about["families"].get(name, name) in sound for name in self.methods)
 
     @property
     def account(self) -> dict[str, list[str]]:
@@ -69,6 +70,17 @@ class Verification(Showable):
                 where = ", ".join(filter(None, [str(own["spec"].item()), str(own["by"].item())]))
                 cases = f"{count(marked.sum(), 'case')} {endings[word]} ({listing(own['truth'].values[marked])})"
                 found.append(f"{where}: {cases}: {own['reason'].values[marked][0]}")
+        ends = self.cases["quantile"].sel(level=[0.17, 0.83], method="nearest").diff("level").squeeze("level")
+        if (
+            heavy := self.cases["spec"]
+            .values[((self.cases["sd"] > 2 * ends) & (ends > 0)).any(["by", "truth", "entry"]).values]
+            .tolist()
+        ):
+            found += [
+                f"{name}: heavy tails make some forecasts' mean and sd unstable: trust CRPS and coverage"
+                for name in heavy
+                if name in self.about.get("sampled", ())
+            ]
         return found
 
     @property
@@ -88,7 +100,7 @@ class Verification(Showable):
         ]
 
     def table(self) -> Table:
-        return league_table(self.about["target"], self._parts)
+        return league_table(self.about["target"], self.cases["value"].attrs.get("units", ""), self._parts)
 
     def to_dict(self) -> dict[str, Any]:
         """What `verify --json` prints. A figure that is not finite is None."""

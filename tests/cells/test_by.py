@@ -125,3 +125,23 @@ def test_data_without_the_dimension_serve_every_label():
 def test_mistakes(by, setting, message):
     with pytest.raises(interp.InterpError, match=message):
         interp.parse(WEIGHTED, set=setting).fit_by(by, grid())
+
+
+@pytest.mark.parametrize("layout", ["array", "blank rows", "missing rows"])
+def test_members_are_counted_as_under_select(layout):
+    values = np.arange(12.0).reshape(2, 3, 2)
+    values[0, 2, 0] = np.nan
+    data = xr.Dataset(
+        {"y": (("model", "member", "region"), values)}, {"model": ["A", "B"], "member": [1, 2, 3], "region": ["N", "S"]}
+    )
+    table = data.to_dataframe().reset_index()
+    given = {"array": data, "blank rows": table, "missing rows": table.dropna()}[layout]
+    spec = interp.parse("index m = model; index j = member in m; data y_mj; X_m = sum(y_mj, j)/count(j); target X_m")
+    for cell in spec.fit_by("region", given).to_dict()["by"]:
+        assert cell["summary"] == spec.fit(given, select=cell["labels"]).to_dict()["summary"]
+
+
+def test_a_blank_in_a_table_is_absent_and_not_a_missing_row():
+    table = pd.DataFrame({"region": list("NNSS"), "year": [1, 2, 1, 2], "y": [1, np.nan, 3, 4]})
+    cells = interp.parse("index t = year; data y_t; X = sum(y_t, t); target X").fit_by("region", table)
+    assert cells.group("diagnostics")["outcome"].values.tolist() == ["failed", "fitted"]

@@ -81,6 +81,13 @@ def test_a_covariance_from_too_few_samples_has_no_inverse():
         interp.parse(text).check(SERIES)
 
 
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
+def test_nor_has_it_a_determinant(size):
+    text = HEAD + f"index k, l = year[1971..{1970 + size}]; d = logdet(cov(x_mk, x_ml, m), k, l); target d"
+    with pytest.raises(interp.InterpError, match="singular"):
+        interp.parse(text).check(SERIES.isel(model=slice(size)))
+
+
 def test_times_reached_have_a_probability_and_censored_quantiles():
     rates = xr.Dataset({"rate": ("model", [0.5, 0.25, 0.125, 0.01])}, {"model": list("ABCD")})
     spec = interp.parse("""

@@ -57,6 +57,12 @@ def test_a_minimum_at_a_bound_and_a_start_at_a_maximum():
     assert abs(values("estimate a from 0 minimizing (a^2 - 4)^2 + 1; target a")["a"]) == pytest.approx(2)
 
 
+def test_an_answer_far_from_the_start():
+    assert values("index k = [1..5]; estimate a minimizing sum((k*1e12 - a)^2, k); target a")["a"] == pytest.approx(
+        3e12
+    )
+
+
 def test_one_of_the_names_can_be_fixed():
     spec = interp.parse(HEAD + "estimate a, b minimizing sum((y_mt - a - b*x_t)^2, m, t); target a").set("b = 0")
     assert values(spec, DATA)["a"] == pytest.approx(Y.mean())
@@ -72,6 +78,8 @@ def test_one_of_the_names_can_be_fixed():
         ("s ~ HalfNormal(1); estimate a minimizing (a - s)^2", "`estimate` works on data only"),
         ("index k = [1, 2]; estimate a minimizing (a - k)^2", "left over"),
         ("index k = [1, 2]; estimate b_k minimizing (b_k - sum(b_k, k) - k)^2; a = 1", "reads the others"),
+        ("index k = [1..5]; estimate a, b minimizing sum((k^2 - (a + b)*k)^2, k)", "cannot tell the names apart"),
+        ("estimate a minimizing 1 + exp(-(a - 2000)^2)*(a > 1e30)", "does not depend on one of the names"),
         ("estimate a from a minimizing a^2", "cannot depend on `a`"),
     ],
 )

@@ -288,3 +288,62 @@ def test_pseudo_observations_are_put_in_the_ensembles_units():
 def test_mistakes(text, options, message):
     with pytest.raises(interp.InterpError, match=message):
         scores(text, ensemble(), **options)
+
+
+OPEN_ENDED = """index m = model; index t = year; data T_mt from T; data obs_t
+    X ~ Ensemble(T_mt[t=15], over=m, weights=exp(-mean((T_mt - obs_t)^2, t, where=present(obs_t))))
+    analog obs_t = T_mt; analog X = T_mt[t=15]; target X
+"""
+
+
+def test_an_index_over_all_years_takes_the_observed_period_from_the_real_observations():
+    real = xr.Dataset({"obs": ("year", np.ones(10))}, {"year": range(1, 11)})
+    series = ensemble()["T"].values
+    own = [
+        (np.delete(series[:, -1], i), np.exp(-np.mean((np.delete(series, i, 0) - series[i])[:, :10] ** 2, 1)))
+        for i in range(12)
+    ]
+    assert_scores(scores(OPEN_ENDED, [ensemble(), real]), by_hand(own, series[:, -1]))
+    with pytest.raises(interp.InterpError, match="would supply its future"):
+        scores(OPEN_ENDED, ensemble())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("analog obs_h = T_mh - mean(T_mt, t)", "depends on later values"),
+        ("keep h where corr(T_mh, dT_m, m) > 0", "differ from truth to truth"),
+        ('w_m = if(m == "M0", log(-1*radius), 1)', "does not give a number"),
+    ],
+)
+def test_unfair_or_broken_specs_are_refused(change, message):
+    with pytest.raises(interp.InterpError, match=message):
+        interp.verify(interp.parse(WEIGHTING, set=change), ensemble())
+
+
+def test_sibling_runs_on_a_flat_axis_leave_together():
+    runs = ensemble().rename(model="run").assign_coords(model=("run", list("AAAABBCCCDEF")))
+    past, future = past_and_future(runs)
+    own = [
+        weighted(past, future, x, runs.model.values != name) for x, name in zip(past, runs.model.values, strict=True)
+    ]
+    shares = 1 / runs.model.to_series().map(runs.model.to_series().value_counts())
+    assert_scores(scores(WEIGHTING.replace("= model", "= run"), runs), by_hand(own, future, shares) | {"models": 6})
+
+
+def test_pseudo_runs_find_their_groups_and_subsets_by_model():
+    pseudo = (
+        ensemble(6, 1).rename(model="run").assign_coords(model=("run", list("VVWWXX")), member=("run", list("ababab")))
+    )
+    table = pd.DataFrame({"model": [*ensemble().model.values, *"VWX"], "family": list("aaaabbbbccccabz")})
+    found = interp.verify(
+        interp.parse(WEIGHTING), [ensemble(), table], pseudo=pseudo, relatives="family", subset="family"
+    )
+    assert found.cases["left_out"].values.ravel().tolist() == [4, 4, 4, 4, 0, 0]
+    assert found.cases["subset"].values.ravel().tolist() == list("aabbzz")
+
+
+def test_a_label_without_data_is_passed_over():
+    regions = xr.concat([ensemble(), ensemble() * np.nan], pd.Index(["land", "sea"], name="region"))
+    found = interp.verify(interp.parse(WEIGHTING), regions, by="region")
+    assert list(found.cases["by"].values) == ["land"] and any("[sea]" in line for line in found.account["data"])

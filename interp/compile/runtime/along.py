@@ -1,4 +1,4 @@
-"""Functions along the last axes that keep them. They also run with NumPy in the place of `jnp`."""
+"""Functions of whole series and matrices. They also run with NumPy in the place of `jnp`."""
 
 from __future__ import annotations
 
@@ -42,3 +42,10 @@ def inverse(x: Array) -> Array:
     found = jnp.linalg.inv(jnp.where(usable, x, jnp.eye(x.shape[-1])))
     gain = jnp.max(jnp.abs(x * jnp.swapaxes(found, -1, -2)), (-2, -1), keepdims=True)
     return jnp.where(usable & (gain < 1e11), found, jnp.nan)
+
+
+def log_determinant(x: Array, axis: tuple[int, int]) -> Array:
+    """NaN unless the determinant is positive, and more than rounding error."""
+    x = jnp.moveaxis(x, axis, (-2, -1))
+    sign, value = jnp.linalg.slogdet(x)
+    return jnp.where((sign > 0) & ~jnp.isnan(inverse(x)[..., 0, 0]), value, jnp.nan)

@@ -99,12 +99,6 @@ def earliest(holds: Array, time: Array, axis: Any, where: Any = True) -> Array:
     return smallest(jnp.where(jnp.isnan(holds), jnp.nan, jnp.where(holds != 0, time, jnp.inf)), axis, where)
 
 
-def log_determinant(x: Array, axis: Any) -> Array:
-    """NaN unless the determinant is positive."""
-    sign, value = jnp.linalg.slogdet(jnp.moveaxis(x, axis, (-2, -1)))
-    return jnp.where(sign > 0, value, jnp.nan)
-
-
 def along_last(x: Array, axis: Any) -> Array:
     """The axes to reduce, merged into one at the end."""
     axes = axis if isinstance(axis, tuple) else (axis,)
@@ -133,7 +127,7 @@ def quantile(x: Array, q: float, axis: Any, where: Any = True, weights: Any = No
     (x0, at0), (x1, at1) = (
         [jnp.take_along_axis(each, jnp.clip(i, 0, last), -1)[..., 0] for each in (x, at)] for i in (passed - 1, passed)
     )
-    between = (at1 > at0) & (q > at0)
+    between = (at1 > at0) & (q > at0) & (x1 > x0)
     return jnp.where(spoilt, jnp.nan, jnp.where(between, x0 + (x1 - x0) * (q - at0) / (at1 - at0 + ~between), x0))
 
 

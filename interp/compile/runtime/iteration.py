@@ -62,8 +62,15 @@ def descend(height: Callable[[np.ndarray], np.ndarray], point: np.ndarray, is_an
     live, widths = np.ones(len(point), bool), unit
     for _ in range(200):
         slope, bend = differences(height, point, now, 1e-4 * widths)
+        for _ in range(3):
+            # A start far smaller than the answer makes differences that are lost to rounding.
+            change = np.abs(slope) + np.abs(np.einsum("bii->bi", bend))
+            if not (lost := (change < 1e-12 * np.abs(now[:, None])) & ~is_angle & live[:, None]).any():
+                break
+            widths = np.where(lost, 1e3 * widths, widths)
+            slope, bend = differences(height, point, now, 1e-4 * widths)
         if not np.isfinite(bend[live]).all():
-            raise ArithmeticError("it reached values at which what is minimised is not a number")
+            raise ArithmeticError("what is minimised is flat, or not a number, near the values that were reached")
         step, fall = newton_step(np.nan_to_num(slope), np.nan_to_num(bend))
         step *= 1e-4 * widths
         step /= np.maximum(np.max(np.abs(step) * is_angle, axis=1, keepdims=True) / 0.7, 1)
@@ -80,8 +87,21 @@ def descend(height: Callable[[np.ndarray], np.ndarray], point: np.ndarray, is_an
                 break
         live &= ~is_last & ~trying & (np.abs(step) > 1e-12 * np.fmax(np.abs(point), 1e-6 * unit)).any(axis=1)
         if not live.any():
+            check_minimum(
+                differences(height, point, now, 1e-3 * widths)[1], now, is_angle & (np.cos(point) ** 2 < 1e-3)
+            )
             return point
     raise ArithmeticError("what is minimised still falls after 200 steps")
+
+
+def check_minimum(bend: np.ndarray, height: np.ndarray, is_at_bound: np.ndarray) -> None:
+    """A value at a bound may switch others off, as a share of 0 does, so only the other problems are checked."""
+    bend, height = (each[~is_at_bound.any(axis=1)] for each in (bend, height))
+    own = np.einsum("bii->bi", bend)
+    if not (own > 1e-14 * np.abs(height[:, None])).all():
+        raise ArithmeticError("where it stopped, what is minimised does not depend on one of the names")
+    if (np.linalg.eigvalsh(bend / np.sqrt(own[:, None] * own[:, :, None]))[:, 0] < 1e-8).any():
+        raise ArithmeticError("the data cannot tell the names apart")
 
 
 def differences(height: Callable, point: np.ndarray, now: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, ...]:
