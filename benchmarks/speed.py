@@ -25,7 +25,7 @@ def read_options():
     parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
     parser.add_argument("--repeats", type=int, default=1, help="rounds of each case, of which the median is shown")
     parser.add_argument("--cells", type=int, default=64, help="how many cells of the grid the peers fit")
-    parser.add_argument("--cap", type=float, default=120, help="seconds after which a run is stopped")
+    parser.add_argument("--cap", type=float, default=150, help="seconds after which a run is stopped")
     parser.add_argument("--out", type=Path, help="a file for the tables, rewritten after every row")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
