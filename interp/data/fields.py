@@ -93,7 +93,7 @@ def _tags_for(entries: Entries, index: Index) -> list[Tag]:
         tag = next(filter(None, map(entries.named, spellings)), None) or entries.by_labels(index, name)
         if not tag:
             raise entries.lacks(index, name)
-        tags.append(without_footers(entries, tag, name, index.letter))
+        tags.append(without_footers(entries, tag, name, index))
     return tags
 
 

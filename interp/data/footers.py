@@ -9,21 +9,27 @@ import numpy as np
 from interp.data.entries import Entries, Tag
 from interp.data.formats.cells import is_absent, names_a_statistic
 from interp.data.numbers import parse_numbers
+from interp.model.indices import Index
 from interp.wording import quoted
 
 _MODELS = re.compile(r".*model.*|.*gcm|rcm|esm|ism|source_id|simulation|run", re.IGNORECASE)
 _NO_MODELS = re.compile(r"method|metric|measure|statistic|month", re.IGNORECASE)
 """What else the index `m` may run over."""
 _TIMES = ("year", "month", "time", "date")
+_DATE = re.compile(r"\d{4}-[-\d :T]+")
+"""These come by the thousand, and need no closer look."""
 _DOUBTFUL = re.compile(r"(?<![a-z])(mean|average|median|obs|observ\w+|reanalysis)(?![a-z])|^(%|//)", re.IGNORECASE)
 
 
-def without_footers(entries: Entries, tag: Tag, dimension: str, letter: str) -> Tag:
+def without_footers(entries: Entries, tag: Tag, dimension: str, index: Index) -> Tag:
     """Only among models and times. Elsewhere, `Total` or `95%` may well be meant as a label."""
-    is_model = _MODELS.fullmatch(dimension) or (letter == "m" and not _NO_MODELS.fullmatch(dimension))
+    is_plain_m = index.letter == "m" and not index.listed and not _NO_MODELS.fullmatch(dimension)
+    is_model = _MODELS.fullmatch(dimension) or (is_plain_m and not all(map(names_a_statistic, tag.labels)))
     if not (is_model or dimension.casefold() in _TIMES):
         return tag
-    texts = {code: label for code, label in enumerate(tag.labels) if isinstance(label, str)}
+    texts = {
+        code: label for code, label in enumerate(tag.labels) if isinstance(label, str) and not _DATE.fullmatch(label)
+    }
     statistics = [code for code, label in texts.items() if names_a_statistic(label)]
     _leave_out(entries, tag, np.isin(tag.codes, statistics), "models" if is_model else f"{dimension.casefold()}s")
     if doubtful := [x for code, x in texts.items() if is_model and _DOUBTFUL.search(x) and code not in statistics]:

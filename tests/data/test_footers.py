@@ -38,6 +38,11 @@ def test_models_may_go_by_other_names(csv, name):
     assert values(MODELS.replace("= model", f"= {name}"), csv(f"{name},ECS\nA,3\nAverage,3\n")) == {"A": 3}
 
 
+def test_labels_that_the_spec_lists_are_meant(csv):
+    spec = "index m = part[land, Total]; data y_m; target y_m"
+    assert values(spec, csv("part,y\nland,1\nTotal,3\n")) == {"land": 1, "Total": 3}
+
+
 def test_the_mean_of_a_models_members_is_no_member_unless_it_is_all_there_is(csv):
     path = csv("model,member,ECS\nA,r1,3\nA,r2,4\nA,mean,3.5\nB,mean,5\n")
     assert values(RUNS, path) == {"A,r1": 3, "A,r2": 4, "B,mean": 5}

@@ -42,6 +42,13 @@ def test_padded_characters_and_entries_never_written(tmp_path, dtype):
     assert values(MODELS, tmp_path / "x.nc") == {"A": 3, "BB": 4, "C": None}
 
 
+def test_a_classic_file_that_lacks_only_its_last_values_is_refused(netcdf):
+    path = netcdf(xr.Dataset({"ECS": ("model", np.arange(1.0, 2001))}), format="NETCDF3_64BIT")
+    assert values(MODELS, path)["2000"] == 2000
+    path.write_bytes(path.read_bytes()[:-16])
+    assert "cut short" in refusal(MODELS, path)
+
+
 def test_doubtful_values_are_refused_with_their_labels(netcdf):
     assert "(model=BB), looks like a fill value" in refusal(MODELS, netcdf(ecs([3, 1e20, 2], [b"A", b"BB", b"C"])))
     assert "(model=C), is outside the file's own" in refusal(MODELS, netcdf(ecs([0, 10, -1], valid_range=[0, 10])))

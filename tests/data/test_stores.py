@@ -47,6 +47,8 @@ def test_a_damaged_store_is_refused(tmp_path):
     DATA.to_zarr(path := tmp_path / "store.zarr", consolidated=False)
     (path / "ECS/c/0").write_bytes(b"junk")
     assert "cannot read `ECS`" in refusal(MODELS, path)
+    (path / "model/c/0").write_bytes(b"junk")
+    assert "as a Zarr store" in refusal(MODELS, path)
     (path / "zarr.json").write_text("{")
     assert "cannot read" in refusal(MODELS, path)
 

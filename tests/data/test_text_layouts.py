@@ -31,6 +31,7 @@ SPELLINGS = {
     "a short footer": "model member ECS\nA r1 3.5\nB r1 -2\nAverage 0.75\nStd. dev. of models 3.9\n",
     "a footer among row numbers": ",model,ECS\n1,A,3.5\n2,B,-2\nMean,,0.75\n",
     "a caption with commas": "Table 1. ECS, by model\nmodel,ECS\nA,3.5\nB,-2\n",
+    "more settings than rows": "Author,Doe\n" * 5 + "model,ECS,TCR,F\nA,3.5,1,1\nB,-2,1,1\n",
     "commas all round": "Table 1. ECS, by model\nmodel;ECS\nA;3,5\nB;-2,0\nSource: Doe et al., 2020\n",
     "R's write.table": '"model" "ECS"\n"1" "A" 3.5\n"2" "B" -2\n',
     "printed with row numbers": "  model  TCR  ECS\n0     A       3.5\n1     B       -2\n",

@@ -27,6 +27,11 @@ def workbook(tmp_path):
     return write
 
 
+def test_a_heading_over_two_columns_is_not_given_to_the_first(workbook):
+    rows = [["model", "ECS"], [None, "low", "high"], ["A", 3, 4], ["B", 4, 5]]
+    assert "second row of headings" in refusal(MODELS, workbook(only=rows))
+
+
 @pytest.mark.parametrize(
     "rows",
     [
@@ -34,8 +39,9 @@ def workbook(tmp_path):
         [["Table 1: sensitivity"], [], *([None, None, *row] for row in TABLE), [], [None, None, "Source: made up"]],
         [[" Model ", "ecs"], ["A ", "3,5"], ["B", "−2"], ["Average", "0,75"]],
         [["model", "ECS"], ["A", 3.5, None, "check this"], ["B", -2]],
+        [["model", "ECS"], ["A", 3.5, None, "Mean", 0.75], ["B", -2, None, "SD", 3.9]],
     ],
-    ids=["plain", "title and margins", "typed as text", "a remark beside"],
+    ids=["plain", "title and margins", "typed as text", "a remark beside", "sums beside"],
 )
 def test_a_sheet_reads_as_the_clean_table(workbook, rows):
     assert values(MODELS, workbook(data=rows)) == {"A": 3.5, "B": -2}

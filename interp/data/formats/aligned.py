@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from interp.data.formats.cells import is_absent, is_numeric
-from interp.data.formats.table import SAMPLE_ROWS, Row
+from interp.data.formats.headings import Row
+from interp.data.formats.table import SAMPLE_ROWS
 from interp.errors import fault
 
 _GAP = re.compile(r"\s{2,}")

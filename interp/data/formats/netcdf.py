@@ -34,7 +34,7 @@ def open_netcdf(path: Path, is_classic: bool) -> tuple[Contents, Callable[[], No
         with contextlib.closing(store := xr.backends.NetCDF4DataStore(manager, group=group or None)):
             raw = xr.open_dataset(store, engine="store", decode_cf=False)
             # The library reads zeros beyond the end of a classic file.
-            if is_classic and raw.nbytes > path.stat().st_size:
+            if is_classic and (raw.nbytes > path.stat().st_size or _lacks_its_end(path)):
                 raise fault(f"{path} is cut short: it is smaller than the data that it declares", fix="copy it again")
             dataset = decoded(_with_default_fills(raw))
             parts = {name: functools.partial(read, posixpath.join(group, name)) for name in _groups_in(store.ds)}
@@ -46,6 +46,19 @@ def open_netcdf(path: Path, is_classic: bool) -> tuple[Contents, Callable[[], No
         return Contents(dataset, parts=parts)
 
     return read(""), manager.close
+
+
+def _lacks_its_end(path: Path) -> bool:
+    """From memory, the library does refuse to read beyond the end; but it cannot open very small files that way."""
+    with contextlib.suppress(PermissionError), _opened(path, by_name=False) as file:
+        file.set_auto_maskandscale(False)
+        file.set_auto_chartostring(False)
+        try:
+            for variable in (each for each in file.variables.values() if each.size):
+                variable[(-1,) * variable.ndim]
+        except RuntimeError:
+            return True
+    return False
 
 
 def _groups_in(parent: netCDF4.Dataset) -> Iterator[str]:
@@ -62,11 +75,11 @@ def _with_default_fills(raw: xr.Dataset) -> xr.Dataset:
     return raw
 
 
-def _opened(path: Path, is_classic: bool) -> netCDF4.Dataset:
+def _opened(path: Path, by_name: bool) -> netCDF4.Dataset:
     """HDF5 can crash when a file that the host program holds open is opened and closed again by name."""
     import netCDF4
 
-    if is_classic:
+    if by_name:
         return netCDF4.Dataset(path)
     with path.open("rb") as file:
         return netCDF4.Dataset("mapped", memory=memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)))

@@ -11,16 +11,9 @@ from collections.abc import Iterator
 
 from interp.data.formats.aligned import aligned_rows
 from interp.data.formats.contents import Contents
-from interp.data.formats.table import (
-    DECIMAL_COMMA,
-    DECIMAL_POINT,
-    SAMPLE_ROWS,
-    Layout,
-    Row,
-    header_place,
-    table_of,
-    usual_width,
-)
+from interp.data.formats.decimals import DECIMAL_COMMA, DECIMAL_POINT
+from interp.data.formats.headings import Row, header_place, usual_width
+from interp.data.formats.table import SAMPLE_ROWS, Layout, table_of
 from interp.errors import InterpError, fault
 
 _DELIMITERS = ",;\t|"

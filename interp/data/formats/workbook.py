@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from interp.data.formats.contents import Contents
-from interp.data.formats.table import Layout, Row, table_of
+from interp.data.formats.headings import Row
+from interp.data.formats.table import Layout, table_of
 from interp.errors import fault
 
 
