@@ -106,6 +106,7 @@ class Cells(Showable):
         chosen, rows = statistics(**self._checked(wanted)), []
         for name, array in self.maps.data_vars.items():
             frame = pd.DataFrame(array.values.reshape(len(array), -1).T, columns=array["statistic"].values)
+            frame = frame if "is_time_reached" in array.attrs else frame.drop(columns="reached", errors="ignore")
             ends = frame.quantile([0, 0.5, 1], interpolation="nearest").dropna(axis=1).to_dict("records")
             words, units = ("least over cells", "median", "greatest"), array.attrs.get("units", "")
             rows += [

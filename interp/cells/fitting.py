@@ -128,23 +128,32 @@ class Fitter:
         drawn = [x.variable for x in quantities if self.is_drawn(x)]
         refit = self._refit(drawn)(known, rng, start) if drawn else None
         figures, draws = {}, {}
+        found = self._of_draws(refit, [x for x in quantities if self.is_drawn(x)]) if refit else {}
         for each in quantities:
-            if exact := exact_marginal(known, each.variable):
-                marginal = exact.rearranged(each.take)
-            else:
-                assert refit
-                marginal = refit.marginal(each.take(refit.values[each.variable]))
             axes = [[bound.axes[letter] for letter in each.axes] for bound in (known.bound, whole)]
-            figures[each.name] = moved(self._figures(each, marginal, None if exact else refit), *axes)
-            if self._job.keeps_draws and refit and not exact:
-                draws[each.name] = moved(marginal.values[_resampled(refit, options.draws)], *axes)
+            if exact := exact_marginal(known, each.variable):
+                found[each.name] = self._figures(exact.rearranged(each.take), np.nan)
+            elif self._job.keeps_draws and refit:
+                draws[each.name] = moved(
+                    each.take(refit.values[each.variable])[_resampled(refit, options.draws)], *axes
+                )
+            figures[each.name] = moved(found[each.name], *axes)
         if not refit:
             return Cell(FITTED, "exact", figures=figures)
         return Cell(UNTRUSTED if refit.doubt else FITTED, refit.method, refit.doubt, figures, draws, start=refit.start)
 
-    def _figures(self, quantity: Reported, marginal: Marginal, refit: Refit | None) -> np.ndarray:
-        found = figures_of(marginal, self._statistics) | {"ess": np.array(refit.ess if refit else np.nan)}
-        found["reached"] = marginal.reached() if quantity.variable in times_reached(self.model) else np.array(np.nan)
+    def _of_draws(self, refit: Refit, quantities: list[Reported]) -> dict[str, np.ndarray]:
+        """All at once, since most of the cost is in the calls."""
+        values = [each.take(refit.values[each.variable]) for each in quantities]
+        together = self._figures(
+            refit.marginal(np.concatenate([x.reshape(len(x), -1) for x in values], axis=1)), refit.ess
+        )
+        parts = np.split(together, np.cumsum([each[0].size for each in values])[:-1], axis=1)
+        return {x.name: y.reshape(len(y), *z.shape[1:]) for x, y, z in zip(quantities, parts, values, strict=True)}
+
+    def _figures(self, marginal: Marginal, ess: float) -> np.ndarray:
+        found = figures_of(marginal, self._statistics) | {"ess": np.array(ess)}
+        found |= {"reached": marginal.reached()} if "reached" in self.keys else {}
         return np.stack(np.broadcast_arrays(*(found[key] for key in self.keys)))
 
     def _refit(self, names: list[str]) -> Refitter:

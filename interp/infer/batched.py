@@ -36,6 +36,7 @@ class Batched:
     def chunks(self, shared: Any, *arguments: Any) -> Iterator[Any]:
         total = len(jax.tree.leaves(arguments)[0])
         for start in range(0, total, self._size):
-            chosen, used = np.arange(start, start + self._size).clip(max=total - 1), min(self._size, total - start)
+            end, used = start + self._size, min(self._size, total - start)
+            chosen = slice(start, end) if used == self._size else np.arange(start, end).clip(max=total - 1)
             result = self._code(shared, *jax.tree.map(lambda x, chosen=chosen: x[chosen], arguments))
             yield jax.tree.map(lambda x, used=used: np.asarray(x)[:used], result)

@@ -47,8 +47,8 @@ class Compiled:
         """For other data of the same shapes, with nothing compiled again."""
         self.prepare_completion()
         other = copy.copy(self)
-        with jax.enable_x64(True):
-            other.inputs = jax.device_put(inputs)
+        # Moving these to the device at each call is quicker than `device_put` is once.
+        other.inputs = inputs
         vars(other).pop("_fixed_factors", None)
         return other
 

@@ -17,6 +17,7 @@ from interp.compile.generate import generate
 from interp.compile.known import Known
 from interp.compile.script import argument_values
 from interp.lazy import Lazy
+from interp.model.expressions import Reduce
 from interp.model.model import Model
 
 # Only tracing needs NumPyro, and code from the cache is not traced.
@@ -39,9 +40,15 @@ class Executable:
 
     @property
     def size(self) -> int:
-        """The number of entries of all unknowns and evidence."""
-        nodes = [*(self.model.variables[name] for name in self.model.unknowns), *self.model.evidence]
-        return sum(math.prod(self.bound.shape(self.model.axes(node))) for node in nodes)
+        """The number of entries of all unknowns and evidence, or of the largest array that a reduction of them sums."""
+        model = self.model
+        nodes = [*(model.variables[name] for name in model.unknowns), *model.evidence]
+        sums = (
+            x for node in nodes for x in node.parts() if isinstance(x, Reduce) and not model.is_known(x.operands[0])
+        )
+        frames = (model.indices.axes(model.indices.ordered(x.free | set(x.over))) for x in sums)
+        entries = sum(math.prod(self.bound.shape(model.axes(node))) for node in nodes)
+        return max([entries, *(math.prod(self.bound.shape(axes)) for axes in frames)])
 
     @property
     def identity(self) -> tuple:

@@ -157,6 +157,7 @@ def _doubt(diagnostics: dict[str, float], wanted: float) -> str:
 class _Run:
     def __init__(self, compiled: Compiled, rng: np.random.Generator, progress: Progress) -> None:
         self._compiled, self._rng, self._progress = compiled, rng, progress
+        self._spare = np.zeros((0, compiled.dimension))
         self.cancelled = self.has_several_modes = False
 
     def sample(self, wanted: float) -> Weighted:
@@ -228,13 +229,20 @@ class _Run:
         self.proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))))
 
     def weighted(self, number: int, stage: str, batches: list | None = None) -> Weighted:
-        points = self.proposal.draw(self._rng, number, lambda count: self._compiled.prior_points(self._rng, count))
+        points = self.proposal.draw(self._rng, number, self._from_prior)
         log_prior, log_likelihood = self._evaluate(points, stage, batches)
         log_proposal = self.proposal.log_density(points, np.nan_to_num(log_prior, nan=-np.inf, neginf=-np.inf))
         found = log_weights(self._compiled, points, log_prior, log_likelihood, log_proposal)
         if not np.isfinite(found.max()):
             raise NumericalFailure("no proposal had any weight")
         return Weighted(np.where(np.isfinite(points), points, 0.0), found, batches or ())
+
+    def _from_prior(self, number: int) -> np.ndarray:
+        """A whole batch costs no more than a few points, so the rest are kept for the next rounds."""
+        if len(self._spare) < number:
+            self._spare = self._compiled.prior_points(self._rng, max(number, BATCH))
+        points, self._spare = self._spare[:number], self._spare[number:]
+        return points
 
     def _log_posterior(self, points: np.ndarray) -> np.ndarray:
         """For the search for modes, whose wild steps prove nothing by being NaN."""
