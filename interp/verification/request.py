@@ -37,6 +37,7 @@ class Request:
     baseline: SpecFile | str = field(compare=False)
     relatives: str | None = field(compare=False)
     subsets: list[str] = field(compare=False)
+    by: list[str] = field(compare=False)
     data: opening.Data = field(compare=False)
     pseudo: opening.Data = field(compare=False)
     options: Options = field(compare=False)
@@ -69,10 +70,12 @@ def sources_of(request: Request) -> tuple[list[opening.Source], list[opening.Sou
 
 @functools.lru_cache(maxsize=1)
 def design_of(request: Request) -> Design:
+    selected = [name.strip().casefold() for text in (*request.options.select, *request.by) for name in text.split(",")]
+
     def method(file: SpecFile) -> Method:
         spec = Spec(file)
         roles = Roles(spec._whole_model(), spec.name)
-        check_soundness(roles, request.pseudo is not None)
+        check_soundness(roles, request.pseudo is not None, selected)
         return Method(roles, roles.forecast, request.options)
 
     methods = {name: method(file) for name, file in request.specs.items()}

@@ -24,12 +24,10 @@ from interp.verification.verification import Verification
 from interp.workers import each_done
 
 
-def run(
-    request: Request, variants: list[Variant], by: list[str], notes: list[str], client: Any, show: Progress
-) -> Verification:
+def run(request: Request, variants: list[Variant], notes: list[str], client: Any, show: Progress) -> Verification:
     design, (sources, pseudo) = design_of(request), sources_of(request)
     roles = next(iter(design.methods.values())).roles
-    (every, unshared), cases, labels = selections_by(roles.readable, sources, by), [], []
+    (every, unshared), cases, labels = selections_by(roles.readable, sources, request.by), [], []
     lines: dict[str, list[str]] = {}
     for own, parts in zip(every, _parts(request, every, client, show), strict=True):
         for line in parts[0].account:

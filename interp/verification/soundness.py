@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from interp.errors import Problems
 from interp.model.expressions import Density, Expr, Present, Ref, applies
@@ -10,7 +10,8 @@ from interp.model.model import Model, Node, Variable
 from interp.verification.roles import Roles
 
 
-def check_soundness(roles: Roles, is_pseudo: bool) -> None:
+def check_soundness(roles: Roles, is_pseudo: bool, selected: Collection[str]) -> None:
+    """`selected` names the dimensions of `--select` and `--by`, whose labels are no evidence."""
     model, problems, supplied = roles.written, Problems(), {each.of.variable for each in roles.observed}
     for analog in roles.analogs:
         if not model.is_known(analog.value) or not supplied.isdisjoint(model.upstream(analog.value.reads)):
@@ -20,7 +21,7 @@ def check_soundness(roles: Roles, is_pseudo: bool) -> None:
         elif roles.candidate_letter(analog) not in roles.model_letters:
             problems.add(f"this analog is not over `{roles.letter}`, as that of `{roles.target.name}` is", analog.span)
     problems.raise_any()
-    for name, node in dict(_evidence_without_analog(roles, supplied)).items():
+    for name, node in dict(_evidence_without_analog(roles, supplied, selected)).items():
         fix = f"say what a model would show in its place: `analog {name} = ...`"
         if name.startswith("assess"):
             fix = "an assessment says nothing of a model that plays the real world: verify a spec without it"
@@ -38,7 +39,7 @@ def check_soundness(roles: Roles, is_pseudo: bool) -> None:
     problems.raise_any()
 
 
-def _evidence_without_analog(roles: Roles, supplied: set[str]) -> Iterator[tuple[str, Node]]:
+def _evidence_without_analog(roles: Roles, supplied: set[str], selected: Collection[str]) -> Iterator[tuple[str, Node]]:
     """What has a likelihood, or is set against the models' values. Areas and forcings are neither."""
     model = roles.forecast
 
@@ -47,7 +48,7 @@ def _evidence_without_analog(roles: Roles, supplied: set[str]) -> Iterator[tuple
 
     def is_suspect(variable: Variable) -> bool:
         dimensions = [name for letter in variable.letters for name in model.indices[letter].dimension]
-        is_coordinate = any(origin.variable.casefold() in dimensions for origin in variable.origins)
+        is_coordinate = any(origin.variable.casefold() in (*dimensions, *selected) for origin in variable.origins)
         is_free = variable.name not in roles.analog_model.variables and not reads_models(frozenset([variable.name]))
         return variable.is_data and is_free and not is_coordinate and not variable.reads
 

@@ -56,12 +56,13 @@ def verify(
         baseline._file if isinstance(baseline, Spec) else str(baseline),
         relatives,
         as_list(subset),
+        as_list(by),
         data,
         pseudo,
         options,
     )
     with connected(scheduler) as client, progress_bar(progress) as show:
-        found = run(request, variants, as_list(by), notes, client, show)
+        found = run(request, variants, notes, client, show)
     for message in found.warnings:
         warnings.warn(message, InterpWarning, stacklevel=2)
     return found

@@ -44,8 +44,13 @@ def assert_tidy(spec, **options):
 def test_shipped_specs_are_tidy_with_each_plate_in_one_piece(name, options):
     layout = assert_tidy(interp.load(name), **options)
     letters = [plate.letter for plate, _ in layout.plates]
-    # These two cross eight or nine indices, and some of their plates are drawn in pieces.
-    assert len(letters) == len(set(letters)) or name in ("climwip_ice_sheets", "climwip_greenland")
+    # These cross eight or more indices, and some of their plates are drawn in pieces.
+    assert len(letters) == len(set(letters)) or name in (
+        "ask",
+        "ask_two_signals",
+        "climwip_ice_sheets",
+        "climwip_greenland",
+    )
     for (_, frame), (_, label) in itertools.product(layout.plates, layout.labels):
         assert frame.surrounds(label) or not frame.overlaps(label)
 

@@ -82,8 +82,9 @@ def call(name, arguments, weights):
 
 
 def test_these_tables_cover_the_language():
-    assert PLAIN.keys() == REDUCTIONS.keys() - {"cov", "corr", "first", "logdet"}  # those are in test_along
-    assert WEIGHTED.keys() == {name for name, reduction in REDUCTIONS.items() if reduction.weighted}
+    in_test_along = {"cov", "corr", "first", "logdet"}
+    assert PLAIN.keys() == REDUCTIONS.keys() - in_test_along
+    assert WEIGHTED.keys() == {name for name, reduction in REDUCTIONS.items() if reduction.weighted} - in_test_along
     assert [name for name in FUNCTIONS if not any(f"{name}(" in text for text in ELEMENTWISE)] == []
 
 

@@ -90,7 +90,8 @@ def _given(quantity: Quantity, written: Written) -> Formula | str:
             )
             return "from " + ", ".join(origins)
         case tree.Distribute(distribution=distribution):
-            return written.notation.of(distribution)
+            formula = written.notation.of(distribution)
+            return formula if quantity.variable.law or quantity.data or f.length(formula) <= LONGEST_DEFINITION else ""
         case tree.Estimate():
             return "estimated"
         case tree.Define(value=value) | tree.GiveData(value=value) as statement:
