@@ -18,6 +18,9 @@ from interp.wording import count, listing, quoted
 
 def unnamed_members(entries: Entries, index: Index, parent: Tag, exists: np.ndarray, is_plain: bool) -> Tag:
     """Where the source has no member labels, a model's repeated entries are its members, if nothing says not."""
+    if _is_plain_grid(entries):
+        entries.tags.append(tag := Tag(np.zeros((1,) * exists.ndim, int), [1]))
+        return tag
     cells = entries.cells(exists)
     rank = np.zeros(entries.array.shape, int)
     rank[exists] = pd.Series(cells).groupby(cells).cumcount().to_numpy()
@@ -39,9 +42,7 @@ def unnamed_members(entries: Entries, index: Index, parent: Tag, exists: np.ndar
 
 def check_repeats(entries: Entries, values: np.ndarray, exists: np.ndarray) -> None:
     """A long table may repeat a value, or leave it empty, beside each label of another column. Nothing else."""
-    if math.prod(len(tag.labels) for tag in entries.tags) == values.size and all(
-        len(tag.labels) == tag.codes.size for tag in entries.tags
-    ):
+    if _is_plain_grid(entries):
         return
     exists = exists & ~np.isnan(values)
     cells = entries.cells(exists)
@@ -53,6 +54,12 @@ def check_repeats(entries: Entries, values: np.ndarray, exists: np.ndarray) -> N
         exists[exists] = disagree
     if disagree.any() or not _telling_apart(entries, cells, exists):
         raise _repeated(entries, entries.cells(exists), exists, None)
+
+
+def _is_plain_grid(entries: Entries) -> bool:
+    """Then no entry can repeat another, and a large field need not be searched."""
+    sizes = [len(tag.labels) for tag in entries.tags]
+    return math.prod(sizes) == entries.array.size and sizes == [tag.codes.size for tag in entries.tags]
 
 
 def _telling_apart(entries: Entries, cells: np.ndarray, exists: np.ndarray) -> list[Tag]:
