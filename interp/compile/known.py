@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from interp.compile.emit import Axes, Emitter
+from interp.compile.alignment import Axes
+from interp.compile.emit import Emitter
 from interp.compile.generate import definition
 from interp.compile.helpers import ON_DATA, definitions
 from interp.data.bound import Bound

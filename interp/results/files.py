@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,8 @@ from interp.output import check_writable, is_zarr, replacing
 FORMAT_VERSION = 1
 DRAW_DIMENSIONS = ("chain", "draw")
 OWN_DIMENSIONS = (*DRAW_DIMENSIONS, "statistic")
+_ORDER = "order_of_variables"
+"""Zarr forgets it, and the first target must stay first."""
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".interp", ".py", ".tex", ".xlsx")
 
 
@@ -27,6 +30,9 @@ def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
     with replacing(check_result_path(path)) as temporary:
         if is_zarr(path):
             # Version 2 is the one that fixes how text is stored, and that every reader has.
+            order = json.dumps({node.path: list(node.data_vars) for node in tree.subtree})
+            tree = tree.copy()
+            tree.attrs = {**tree.attrs, _ORDER: order}
             tree.to_zarr(temporary, zarr_format=2)
         else:
             tree.to_netcdf(temporary, engine="netcdf4")
@@ -40,6 +46,10 @@ def read_tree(path: str | os.PathLike) -> xr.DataTree:
                 raise fault(f"{path} is not a result of interp")
             if version > FORMAT_VERSION:
                 raise fault(f"{path} was written by a later interp, in format {version}", fix="upgrade interp")
+            for group, names in json.loads(tree.attrs.pop(_ORDER, "{}")).items():
+                if names:
+                    own = tree[group].to_dataset(inherit=False)
+                    tree[group].dataset = own[names].assign_coords(own.coords)
             return tree.load()
     except (OSError, RuntimeError, ValueError) as error:
         raise fault(f"cannot read {path} as a result: {getattr(error, 'strerror', None) or error}") from None

@@ -145,3 +145,10 @@ def test_a_blank_in_a_table_is_absent_and_not_a_missing_row():
     table = pd.DataFrame({"region": list("NNSS"), "year": [1, 2, 1, 2], "y": [1, np.nan, 3, 4]})
     cells = interp.parse("index t = year; data y_t; X = sum(y_t, t); target X").fit_by("region", table)
     assert cells.group("diagnostics")["outcome"].values.tolist() == ["failed", "fitted"]
+
+
+def test_zarr_keeps_the_order_of_the_targets(tmp_path):
+    spec = interp.parse("index m = model; data y_m; z = mean(y_m, m); a = 2*z; M = 3*z; target z, a, M")
+    for found in (spec.fit_by("lat,lon", grid()), spec.fit(grid(), select={"lat": 0, "lon": 0})):
+        found.save(tmp_path / "result.zarr")
+        pd.testing.assert_frame_equal(interp.open_result(tmp_path / "result.zarr").summary, found.summary)
