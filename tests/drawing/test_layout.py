@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import interp
+from interp.render.diagram.graph import MANY_ARROWS
 
 ANNOTATED = {"distributions": True, "descriptions": True, "legend": True, "mark_includes": True}
 
@@ -58,6 +59,12 @@ def test_shipped_specs_are_tidy_with_each_plate_in_one_piece(name, options):
 def test_acceptance_specs_are_tidy(shared):
     for path in sorted((shared / "acceptance" / "specs").glob("*.interp")):
         assert_tidy(interp.load(path))
+
+
+def test_a_crowded_diagram_is_tidy():
+    observations = (f"b{i} ~ N(0, 1); s{i} = X + b{i}; y{i} ~ N(s{i}, 1)" for i in range(55))
+    layout = assert_tidy(interp.parse("\n".join(["X ~ N(0, 1)", *observations])))
+    assert len(layout.arrows) > MANY_ARROWS
 
 
 def test_crossed_plates_are_two_overlapping_rectangles():

@@ -21,6 +21,8 @@ from interp.syntax import tree
 
 LONGEST_DISTRIBUTION, LONGEST_LIST = 60, 16
 DESCRIPTION_WIDTH, DESCRIPTION_LINES = 18, 6
+MANY_ARROWS = 150
+"""A diagram with more is laid out by quicker rules."""
 
 
 @dataclass(frozen=True)

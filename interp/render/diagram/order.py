@@ -11,7 +11,7 @@ import itertools
 import math
 import random
 
-from interp.render.diagram.graph import Graph, Plate, by_size
+from interp.render.diagram.graph import MANY_ARROWS, Graph, Plate, by_size
 from interp.render.diagram.rows import Rows, span
 
 MOST_DEAD_ENDS = 500
@@ -43,7 +43,8 @@ class Orders:
         self._edges = graph.edges
         self._plates = [(plate.members, _outsiders(plate, graph, rows)) for plate in graph.plates]
         self._pairs: list[tuple] = []
-        for one, other in itertools.combinations(graph.edges, 2):
+        # Among many arrows, counting crossings at every step would take minutes, so only their lengths count.
+        for one, other in itertools.combinations(graph.edges, 2) if len(graph.edges) <= MANY_ARROWS else ():
             (a, b), (c, d) = (sorted(edge, key=rows.__getitem__) for edge in (one, other))
             top, bottom = max(rows[a], rows[c]), min(rows[b], rows[d])
             if top < bottom and a != c and b != d:
