@@ -24,6 +24,7 @@ from interp.model.model import Model, Variable
 from interp.units.reconcile import reconciled
 
 MOST_CELLS = 128
+MOST_QUICK_CELLS = 4096
 MOST_VALUES = 4_000_000
 
 
@@ -57,7 +58,7 @@ class Chunk:
 class Chunks:
     """The division depends on the data's shape alone."""
 
-    def __init__(self, model: Model, sources: list[Source], labels: dict[str, list[Label]]) -> None:
+    def __init__(self, model: Model, sources: list[Source], labels: dict[str, list[Label]], is_quick: bool) -> None:
         self._model, self._sources, self.labels = model, sources, labels
         with closing(sources):
             ready = prepared(model, sources, labels)
@@ -73,7 +74,10 @@ class Chunks:
         self._whole: Bound | None = None
         dims = {array.name for _, array in places}
         each = sum(math.prod(size for dim, size in array.sizes.items() if dim not in dims) for array in arrays)
-        room, self.blocks = int(np.clip(MOST_VALUES // max(each, 1), 1, MOST_CELLS)), dict[str, list[list[Label]]]()
+        room, self.blocks = (
+            int(np.clip(MOST_VALUES // max(each, 1), 1, MOST_QUICK_CELLS if is_quick else MOST_CELLS)),
+            dict[str, list[list[Label]]](),
+        )
         for name, own in reversed(labels.items()):
             pieces = -(-len(own) // room)
             length = -(-len(own) // pieces)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import threading
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from interp.cells.chunks import Chunk
+from interp.cells.together import batches, can_go_together, marginals
 from interp.compile.keep import apply_keeps
 from interp.compile.known import Known
 from interp.compile.reported import Reported, reported
@@ -67,7 +69,9 @@ _lock = threading.Lock()
 def fit_chunk(job: Job, chunk: Chunk, start: Start | None) -> list[Cell]:
     """The task that a worker runs."""
     fitter, shared = fitter_for(job), dict[str, np.ndarray]()
-    return [dataclasses.replace(fitter.fit(chunk, cell, start, shared), start=None) for cell in range(len(chunk.cells))]
+    done = fitter.together(chunk)
+    cells = (done.get(cell) or fitter.fit(chunk, cell, start, shared) for cell in range(len(chunk.cells)))
+    return [dataclasses.replace(cell, start=None) if cell.start else cell for cell in cells]
 
 
 def fitter_for(job: Job) -> Fitter:
@@ -94,6 +98,16 @@ class Fitter:
 
     def is_drawn(self, quantity: Reported) -> bool:
         return not is_exact(self._fitted_model, quantity.variable)
+
+    def together(self, chunk: Chunk) -> dict[int, Cell]:
+        """The cells that can be done at once. If one of them is at fault, its batch is left to be done one by one."""
+        done = {}
+        for cells in batches(self.model, chunk) if can_go_together(self.model) else ():
+            with contextlib.suppress(InterpError):
+                found = {name: self._figures(x, np.nan) for name, x in marginals(self.model, chunk, cells).items()}
+                for place, cell in enumerate(cells):
+                    done[cell] = Cell(FITTED, "exact", figures={name: x[:, place] for name, x in found.items()})
+        return done
 
     def fit(self, chunk: Chunk, cell: int, start: Start | None, shared: dict[str, np.ndarray]) -> Cell:
         """`shared` gathers what is the same in all the chunk's cells."""

@@ -17,6 +17,7 @@ import xarray as xr
 from interp.cells.cells import Cells
 from interp.cells.chunks import Chunks
 from interp.cells.fitting import EMPTY, FAILED, Cell, Fitter, Job, fit_chunk, fitter_for
+from interp.cells.together import can_go_together
 from interp.compile.known import Known
 from interp.data.bound import Bound
 from interp.data.by import dimensions_by
@@ -55,7 +56,7 @@ def fit_cells(
     """`folder` holds each chunk as it is finished."""
     fitter = fitter_for(job)
     labels, notes = dimensions_by(fitter.model, sources, by)
-    chunks = Chunks(fitter.model, sources, labels)
+    chunks = Chunks(fitter.model, sources, labels, can_go_together(fitter.model))
     blocks = list(chunks)
     progress("fitting the first cell", None)
     start, known = _first_fit(fitter, chunks)

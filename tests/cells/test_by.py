@@ -152,3 +152,15 @@ def test_zarr_keeps_the_order_of_the_targets(tmp_path):
     for found in (spec.fit_by("lat,lon", grid()), spec.fit(grid(), select={"lat": 0, "lon": 0})):
         found.save(tmp_path / "result.zarr")
         pd.testing.assert_frame_equal(interp.open_result(tmp_path / "result.zarr").summary, found.summary)
+
+
+def test_cells_evaluated_together_are_those_evaluated_alone(monkeypatch):
+    more = """index n = model; S_mn = abs(y_m - y_n); near_m = min(S_mn, n, where=m != n); same = count(m)
+        P_mn = inverse(exp(-S_mn), m, n); p = sum(P_mn, m, n); target near_m, same, p, S_mn[n=M1]"""
+    spec, data = interp.parse(WEIGHTED + more), grid()
+    data["y"][:, 0, 0] = np.nan
+    alone = []
+    monkeypatch.setattr(run.Fitter, "_summarised", lambda *x, real=run.Fitter._summarised: alone.append(1) or real(*x))
+    together = spec.fit_by("lat,lon", data).maps
+    assert len(alone) == 1
+    xr.testing.assert_allclose(together, spec.set("keep m where 1").fit_by("lat,lon", data).maps, rtol=1e-9)
