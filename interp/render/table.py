@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from interp.render.text import aligned, printable
@@ -167,16 +167,26 @@ def escaped(text: str) -> str:
 
 def rounded(value: float, unit: float) -> str:
     """To the third digit of the unit."""
-    decimals = max(2 - math.floor(math.log10(unit)), 0) if 0 < unit < math.inf else 0
-    if value and math.isfinite(value) and (decimals > 6 or abs(value) >= 1e9):
+    decimals = _decimals(unit)
+    if (decimals > 6 or abs(value) >= 1e9) and value and math.isfinite(value):
         digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(unit or math.inf, abs(value)))) + 2
         return f"{value:.{min(digits, 15)}e}"
     return f"{value:z.{decimals * (decimals <= 6)}f}"
 
 
+@lru_cache(maxsize=1)
+def _decimals(unit: float) -> int:
+    """A row's figures share their unit."""
+    return max(2 - math.floor(math.log10(unit)), 0) if 0 < unit < math.inf else 0
+
+
 def _cell(row: Row, column: Column) -> str:
     if column.keys[0] not in row.figures:
         return ""
+    # Nearly every cell of a long table is one ordinary number.
+    is_plain = column.kind == "value" and len(column.keys) == 1 and not row.heavy_tails
+    if is_plain and (value := row.figures[column.keys[0]]) is not None and math.isfinite(value):
+        return rounded(value, row.unit)
     values = [value for key in column.keys if (value := row.figures[key]) is not None and value == value]
     if len(values) < len(column.keys):
         return "exact" if column.kind == "ess" else "-"

@@ -7,6 +7,8 @@ from collections.abc import Collection, Mapping
 
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
+    if text.replace("\n", "").isprintable():
+        return text
     return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 
@@ -22,8 +24,5 @@ def account_text(account: Mapping[str, list[str]]) -> str:
 
 def aligned(table: list[list[str]], numeric: Collection[int] = ()) -> str:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = (
-        "  ".join(cell.rjust(widths[i]) if i in numeric else cell.ljust(widths[i]) for i, cell in enumerate(row))
-        for row in table
-    )
-    return printable("\n".join(line.rstrip() for line in lines))
+    line = "  ".join(f"%{width if place in numeric else -width}s" for place, width in enumerate(widths))
+    return printable("\n".join((line % tuple(row)).rstrip() for row in table))

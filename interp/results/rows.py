@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -35,7 +34,9 @@ class Entries:
         if self.is_time_reached:
             figures["reached"] = self.marginal.reached()
             figures["mean"] = np.where(np.isfinite(figures["mean"]), figures["mean"], np.nan)
-        columns = {name: values.tolist() for name, values in (figures | {"ess": self.ess}).items()}
+        columns = {
+            name: np.where(np.isnan(x), np.array(None), x).tolist() for name, x in (figures | {"ess": self.ess}).items()
+        }
         low, median, high = self.marginal.quantiles([0.17, 0.5, 0.83])
         with np.errstate(all="ignore"):
             # Without any spread, the fifth digit of the value.
@@ -45,14 +46,16 @@ class Entries:
         return [
             Row(
                 (key, *more_labels),
-                {name: None if math.isnan(values[place]) else values[place] for name, values in columns.items()},
-                float(widths[place]),
+                dict(zip(columns, values, strict=True)),
+                width,
                 self.description * (place == 0),
                 key in self.heavy_tails,
                 self.trusted,
                 self.units.get(key, ""),
             )
-            for place, key in enumerate(self.keys)
+            for place, (key, width, *values) in enumerate(
+                zip(self.keys, widths.tolist(), *columns.values(), strict=True)
+            )
         ]
 
 
