@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import jax
@@ -88,7 +88,8 @@ class LeaveOut:
 
     def baseline(self, quantity: Reported) -> Marginal:
         """Draws with every model in, from the same random numbers as the reweighted ones, so that noise cancels."""
-        return self._draws_of(quantity, self._fit.draws.compiled, self._points)
+        compiled = self._fit.draws.compiled
+        return self._draws_of(quantity, compiled, self._points, self._integrated(compiled)[1])
 
     def each(self, quantity: Reported | None, progress: Progress) -> Iterator[Without]:
         compiled = self._fit.draws.compiled
@@ -107,13 +108,14 @@ class LeaveOut:
 
     def _masked(self, masked: Compiled, whole: np.ndarray, label: str, quantity: Reported | None) -> Without:
         fit, sample = self._fit, self._fit.draws.sample
-        own = whole - masked.log_likelihoods(self._points)
+        without, batches = self._integrated(masked)
+        own = whole - without
         weights, size = special.softmax(-own), sample.ess or sample.diagnostics["least_ess"]
         share = weights_ess(weights) / len(own)
         if can_reweight(weights, LEAST_SHARE) and not any(
             _support_may_move(self._model, each) for each in self.likelihoods
         ):
-            marginal = self._draws_of(quantity, masked, self._points).reweighted(weights) if quantity else None
+            marginal = self._draws_of(quantity, masked, self._points, batches).reweighted(weights) if quantity else None
             score, variance = np.log(len(own)) - special.logsumexp(-own), max(1 / share - 1, 0) / min(size, len(own))
             return Without(label, marginal, share * min(size, len(own)), score, np.sqrt(variance))
 
@@ -145,8 +147,15 @@ class LeaveOut:
         marginal = _realigned(drawn.marginal, same, known, quantity, self._known)
         return Without(label, marginal, drawn.ess.min(), refitted=True, doubt=draws.sample.doubt)
 
-    def _draws_of(self, quantity: Reported, compiled: Compiled, points: np.ndarray) -> Marginal:
-        drawn = compiled.complete(points, self._fit.rng("leave out"), [quantity.variable], silent)
+    def _integrated(self, compiled: Compiled) -> tuple[np.ndarray, list]:
+        """The log likelihoods; and for a large ensemble the batches, which save `_draws_of` a second pass."""
+        batches: list = []
+        if len(self._labels) <= MOST_IN_FULL or not compiled.dimension:
+            return compiled.log_likelihoods(self._points), batches
+        return np.concatenate([x for _, x in compiled.log_densities(self._points, batches)]), batches
+
+    def _draws_of(self, quantity: Reported, compiled: Compiled, points: np.ndarray, batches: Sequence = ()) -> Marginal:
+        drawn = compiled.complete(points, self._fit.rng("leave out"), [quantity.variable], silent, batches)
         return Marginal(quantity.take(drawn[quantity.variable]).reshape(len(points), -1))
 
     def _values(self, evidence: Evidence) -> np.ndarray:

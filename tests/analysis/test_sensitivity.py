@@ -65,6 +65,17 @@ def test_a_large_ensemble_reweights_fewer_draws_and_says_so():
     assert_follows(without, stats.norm(y[1:].mean(), 199**-0.5).cdf)
 
 
+def test_a_large_ensemble_with_a_sampled_spread_matches_the_closed_form():
+    y = np.append(8, np.random.default_rng(0).normal(3, 1, 109))
+    spec = "index m = model; data y_m; X ~ Normal(0, 1000); s ~ Uniform(0.5, 3); y_m ~ Normal(X, s); target X"
+    found = interp.parse(spec).sensitivity(pd.DataFrame({"model": range(110), "y": y})).to_dict()["models"]
+    for model in (0, 1):
+        rest = np.delete(y, model)
+        # Flat priors on the mean and the sd give a t with two degrees of freedom fewer than there are values.
+        exact = stats.t(len(rest) - 2, rest.mean(), rest.std() / np.sqrt(len(rest) - 2))
+        assert_follows(found[str(model)]["summary"]["X"], exact.cdf)
+
+
 def test_a_weighted_ensemble_is_left_out_exactly():
     spec = interp.parse("index m = model; data x_m; X ~ Ensemble(x_m, over=m, weights=x_m); target X")
     found = spec.sensitivity(pd.DataFrame({"model": list("ABC"), "x": [1.0, 2, 5]})).to_dict()["models"]
