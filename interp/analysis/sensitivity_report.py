@@ -187,7 +187,8 @@ class Sensitivity(Showable):
         at = int(most.influence.argmax())
         if not most.influence[at]:
             return [f"{done}; {self._on_the_mean(most)}"]
-        if not most.influence[at] > 2 * most.shift_error[at]:
+        # The largest of many errors is itself several standard errors.
+        if not most.influence[at] > max(2, np.sqrt(2 * np.log(len(changes)))) * most.shift_error[at]:
             return [f"{done}; none clearly moves the quantiles of {self.target.name}"]
         shift, width = np.nan_to_num([most.shift[at], most.width_change[at]])
         return [

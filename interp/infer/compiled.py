@@ -76,7 +76,8 @@ class Compiled:
         If they are small enough, the batches are added to `batches`, which saves `complete` from integrating again.
         """
         for batch in self._density.chunks(self.inputs, points):
-            if batches is not None and len(points) * self._held <= MOST_REMEMBERED:
+            each = sum(x.size for x in batch[2]) // len(batch[0])
+            if batches is not None and len(points) * each <= MOST_REMEMBERED:
                 batches.append(batch)
             yield batch[:2]
 
