@@ -87,7 +87,8 @@ class Parts:
         """False if the condition keeps the expression from these labels, or may do so."""
         if (verdict := self.holds(condition, here)) is not None:
             return verdict == wanted
-        return isinstance(condition, Present) or here.keys().isdisjoint(condition.free) or not expr.reads
+        stated = self.model.variables[condition.variable].definition if isinstance(condition, Ref) else condition
+        return isinstance(stated, Present) or here.keys().isdisjoint(condition.free) or not expr.reads
 
     def _picked(self, pick: Pick) -> str | None:
         labels = self.labels.get(pick.letter, [])

@@ -16,7 +16,11 @@ from interp.model.model import Model
 from interp.units.record import Part, Reading
 from interp.units.spelling import mentions_a_baseline, stated_units
 
-_DIFFERENCE = re.compile(r"(?i)anom|change(?! scenario)|differen|warming|relative to|\bminus\b|sensitivity|\bbias")
+_DIFFERENCE = re.compile(
+    r"(?i)anom|change(?! scenario)|differen|warming|relative to|\bminus\b|sensitivity|\bbias"
+    r"|delta|Δ|(?<![a-z])(ecs|tcr|dt|dtas)(?![a-z])"
+)
+_SALINITY = re.compile(r"(?i)salin|(?<![a-z])(so|sos|sss|psal|salt)(?![a-z])")
 
 
 def readings_of(model: Model, bound: Bound) -> list[Reading]:
@@ -29,6 +33,8 @@ def readings_of(model: Model, bound: Bound) -> list[Reading]:
             source, array = locate(variable.origins[place], list(bound.sources))[0]
             units, values = stated_units(array.attrs.get("units", "")), values_of(model, bound, name, layer)
             low, high = (float(end.reduce(values, axis=None, initial=np.nan)) for end in (np.fmin, np.fmax))
+            # CF gives practical salinity, which is about 35, the units `1`. It is no fraction.
+            units = "psu" if units == "1" and high > 1 and _is_called(array, _SALINITY) else units
             found.append(Reading(name, layer, str(array.name), source.title, units, low, high, _is_difference(array)))
     return found
 
@@ -64,8 +70,12 @@ def _layer(model: Model, bound: Bound, name: str, layer: str | None) -> tuple:
 
 
 def _is_difference(array: xr.DataArray) -> bool:
+    return mentions_a_baseline(str(array.attrs.get("units", ""))) or _is_called(array, _DIFFERENCE)
+
+
+def _is_called(array: xr.DataArray, pattern: re.Pattern[str]) -> bool:
     words = [array.name, *(array.attrs.get(key, "") for key in ("long_name", "standard_name", "units_metadata"))]
-    return mentions_a_baseline(str(array.attrs.get("units", ""))) or any(_DIFFERENCE.search(str(x)) for x in words)
+    return any(pattern.search(str(word)) for word in words)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -14,6 +14,8 @@ from interp.units.record import Part, Reading
 from interp.units.spelling import product, spelt
 from interp.wording import listing, quoted
 
+ALIKE, FAR_APART = 1.5, 99
+"""Ratios of two sets of values."""
 _AS_THEY_ARE = "if they are meant to be combined as they are, write `1*` before one: a number takes any units"
 
 
@@ -63,11 +65,22 @@ class Scales:
             tie, own = next(((x, r) for x, r in self._broken if symbol in x.form), self._broken[0])
             if found.doubt or not found.factor:
                 self._problems.add(self._message(tie), tie.span, self._by_hand(tie, own))
+            elif self._agree_as_they_are(tie, own):
+                why = "their values are alike as they are, and would be far apart if converted: is one mislabelled?"
+                self._problems.add(self._message(tie), tie.span, f"{why}\n{_AS_THEY_ARE}")
             elif span := self._number_that_depends_on({symbol, *wanted[symbol]}, changed):
                 remark = "they are not converted, because the numbers here could be meant in either", span
                 self._problems.add(self._message(tie), tie.span, self._by_hand(tie, own), remark)
         parts = self._inference.equations.stated
         return [Conversion(parts[x], units[x], r.factor or 1, assumes=r.assumes) for x, r in changed.items()]
+
+    def _agree_as_they_are(self, tie: Tie, found: Ratio) -> bool:
+        """Values that were converted often keep their old label, as when hPa are still called Pa."""
+        if sorted(tie.form.values()) != [-1, 1] or 1 / FAR_APART < (found.factor or 1) < FAR_APART:
+            return False
+        one, other = self._readings_in(tie.form)
+        is_level = one.low * one.high > 0 and other.low * other.high > 0
+        return is_level and 1 / ALIKE < (one.low + one.high) / (other.low + other.high) < ALIKE
 
     def _number_that_depends_on(self, choice: set[Symbol], changed: dict[Symbol, Ratio]) -> Span | None:
         """A place whose meaning would depend on which of these units became the common one."""
@@ -105,9 +118,11 @@ class Scales:
         return f"convert one, in its file or in the spec: {listing(ways)}"
 
     def _stated(self, form: Form) -> str:
+        return listing(f"`{each.variable}` is in {each.units} ({each})" for each in self._readings_in(form))
+
+    def _readings_in(self, form: Form) -> list[Reading]:
         parts = [self._inference.equations.stated[symbol] for symbol in sorted(form)]
-        readings = [next(each for each in self._readings if covers(part, each)) for part in parts]
-        return listing(f"`{each.variable}` is in {each.units} ({each})" for each in readings)
+        return [next(each for each in self._readings if covers(part, each)) for part in parts]
 
     def _ratio(self, form: Form) -> Ratio:
         return ratio(product(self._inference.factors(form)))

@@ -75,3 +75,9 @@ def test_factors_without_units_leave_the_units_of_a_process_model(dataset):
         assert (
             interp.load(name)._bind(data.assign_coords(process=["nitrogen"]), None).bound.units.of("X") == "PgC ppm-1"
         )
+
+
+def test_a_name_for_presence_keeps_the_units(bound):
+    text = "index k = [Z]; data Z_mk from [Z]; has_mk = present(Z_mk)"
+    known = bound(f"{text}; x_k = mean(Z_mk, m, where=has_mk); target x_k", Z=([1, 2], "mm"))
+    assert known.bound.units.of("x_k") == "mm"

@@ -104,3 +104,10 @@ def test_the_page_shows_what_check_prints(cli):
         Path(name).write_text(text)
     printed = [line.split() for line in cli(*blocks[3].split()[1:]).out.splitlines()]
     assert [line for line in blocks[4].splitlines() if line.split() not in printed] == []
+
+
+@pytest.mark.parametrize("heading", ["tas (degC)", "tas [W m-2]"])
+def test_a_lone_value_keeps_its_heading_whole(tmp_path, heading):
+    (tmp_path / "one.csv").write_text(f"{heading}\n14.2\n")
+    known = interp.parse("data T from tas; x = T; target x")._bind(tmp_path / "one.csv", None)
+    assert known["x"] == 14.2 and known.bound.units.of("x") == heading[5:-1]

@@ -162,3 +162,17 @@ def test_a_stack_is_put_in_other_units_layer_by_layer(bound):
     source = bound(text, P=([1010], "hPa"), T=([15], "degC")).bound
     target = bound(text, P=([1e5], "Pa"), T=([287], "K")).bound
     assert in_units_of(source.arrays["Y_mk"], source, "Y_mk", target, "Y_mk")[0].tolist() == [[101000, 288.15]]
+
+
+BIAS = "data A_m; data obs; x_m = A_m - obs; target x_m"
+
+
+@pytest.mark.parametrize("units", ["psu", "0.001"])
+def test_practical_salinity_is_no_fraction(bound, units):
+    known = bound(BIAS, A=([34, 35, 36], units), obs=(35, "1", "Sea Water Practical Salinity"))
+    assert known["x_m"].tolist() == [-1, 0, 1]
+
+
+def test_values_that_are_alike_are_not_converted_far_apart(bound):
+    with pytest.raises(InterpError, match="mislabelled"):
+        bound(BIAS, A=([1010, 1012, 1014], "Pa"), obs=(1012, "hPa"))

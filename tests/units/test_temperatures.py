@@ -96,8 +96,8 @@ def test_an_anomaly_is_never_shifted_to_meet_an_absolute_temperature(bound, stat
 
 
 def test_a_difference_beside_converted_data_stays_as_it_is(bound):
-    text = READ + "data dT_m; bias_m = T_m - obs; future_m = obs + dT_m; target bias_m, future_m, dT_m"
-    known = bound(text, **ABSOLUTE, dT=([4, 5, 6], "degC"))
+    text = READ + "data dT_m from rise; bias_m = T_m - obs; future_m = obs + dT_m; target bias_m, future_m, dT_m"
+    known = bound(text, **ABSOLUTE, rise=([4, 5, 6], "degC"))
     assert known["dT_m"].tolist() == [4, 5, 6] and known["bias_m"] == pytest.approx(CELSIUS - 14.5)
     assert known["future_m"].tolist() == [18.5, 19.5, 20.5] and known.bound.units.of("future_m") == "degC"
 
@@ -177,3 +177,10 @@ def test_wide_ranges_are_no_fault(bound, y):
 def test_fill_values_of_any_size_are_caught(bound, y):
     with pytest.raises(InterpError, match=r"fill value.* for \[C\]"):
         bound(MEAN, y=y)
+
+
+@pytest.mark.parametrize("name", ["dT", "ECS", "delta_tas"])
+def test_a_difference_is_known_by_its_usual_names(bound, name):
+    data = {"T": ([277, 278, 279], "K"), name: ([4, 5, 6], "degC")}
+    known = bound(f"data T_m; data D_m from {name}; before_m = T_m - D_m; target before_m", **data)
+    assert known["before_m"].tolist() == [273, 273, 273]

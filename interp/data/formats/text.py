@@ -22,6 +22,8 @@ _COMMENT = re.compile(r'^[ "]*#(?!N/A|[,;\t|"]).*', re.MULTILINE)
 _RULE = re.compile(r"^(?=.*[-=_─]{3})[-=_─+|: \t]+$|^(\| *:?-+:? *)+\|$|^```\w*$", re.MULTILINE)
 _RULE_MARKS = ("--", "|-", "|:", "===", "___", "─", "```")
 """Far quicker to look for."""
+_ONE_VALUE = re.compile(r"\s*[^\s(\[]+ [(\[][^\n]*[)\]]\s*\n\s*\S+\s*")
+"""Below a heading such as `tas (degC)`, whose space is no delimiter."""
 _UNITS = re.compile(r"^# *units?: *([^,;\n]+?)[ ,;]*$", re.MULTILINE | re.IGNORECASE)
 
 
@@ -85,7 +87,7 @@ def _delimiter_of(text: str, file: str) -> str:
         best = other if "," not in "".join(heading) and fit(other)[0] >= max(2, fit(",")[0] / 2) else best
     if not samples[" "] and not fit(best)[0]:
         return " "
-    if fit(" ")[0] <= fit(best)[0]:
+    if fit(" ")[0] <= fit(best)[0] or (not fit(best)[0] and _ONE_VALUE.fullmatch(text)):
         return best
     # Aligned text may have decimal commas, or tabs of uneven number. A true TSV's empty cells must stay in place.
     header = samples[" "][header_place(samples[" "])][1]
