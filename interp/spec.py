@@ -17,7 +17,7 @@ from interp.progress import progress_bar
 from interp.render.account import counts
 from interp.render.outline import Outline
 from interp.resources import shipped_specs
-from interp.syntax.files import SpecFile, load_file, load_text, with_settings
+from interp.syntax.files import SpecFile, load_file, load_text, title_of, with_settings
 
 if TYPE_CHECKING:
     from interp.analysis.comparison import Comparison
@@ -291,7 +291,7 @@ def parse(text: str, *, set: str | Sequence[str] = ()) -> Spec:
 
 def specs() -> dict[str, str]:
     """The title of each shipped spec, by name."""
-    return {name: load_file(path).title for name, path in shipped_specs().items()}
+    return {name: title_of(path) for name, path in shipped_specs().items()}
 
 
 def _warn(result: Result | Cells) -> None:

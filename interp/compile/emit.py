@@ -9,9 +9,10 @@ import re
 from interp.compile import layout
 from interp.compile.absence import Absence, negation
 from interp.compile.alignment import Aligner, Axes, Code
+from interp.compile.products import matrix_products
 from interp.model import expressions as ex
 from interp.model.expressions import FALSE, ONE, TRUE, Expr
-from interp.model.functions import AND, ATOM, COMPARISON, POWER, PRODUCT, SIGN
+from interp.model.functions import AND, ATOM, COMPARISON, POWER, PRODUCT, SIGN, SUM
 from interp.model.model import Model
 from interp.model.scalars import constant_value
 
@@ -113,6 +114,8 @@ class Emitter(Aligner):
                 return self._reference(expr)
             case ex.Apply():
                 return self._application(expr)
+            case ex.Reduce() if terms := matrix_products(self.model, expr):
+                return self._products(terms, self._frame(expr.free, []))
             case ex.Reduce():
                 return self._reduction_in_blocks(expr)
             case ex.Present():
@@ -227,6 +230,15 @@ class Emitter(Aligner):
             arguments += [self._argument(times), f"{constant_value(setting[0], self.model.constants):.15g}"]
         text = f"{expr.transform.name}({', '.join(arguments)})"
         return self._one_block(Code(text if is_known else f"filled({text})", frame))
+
+    def _products(self, terms: list[tuple[int, Expr]], frame: Axes) -> Code:
+        parts = []
+        for sign, term in terms:
+            a, b = map(self._filled, term.operands)
+            subscripts = f"{''.join(a.axes)},{''.join(b.axes)}->{''.join(frame)}"
+            parts.append(f'{"+" if sign > 0 else "-"} jnp.einsum("{subscripts}", {a.text}, {b.text})')
+        text = " ".join(parts).removeprefix("+ ")
+        return Code(text, frame, ATOM if len(terms) == 1 and terms[0][0] > 0 else SUM)
 
     def _reduction_in_blocks(self, expr: ex.Reduce) -> Code:
         """A sum over cells for each pair of models is done a few models at a time, so as never to hold all three."""

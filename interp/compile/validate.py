@@ -161,7 +161,7 @@ def _refuse_nan(known: Known, expr: Expr, node: Node) -> None:
             expr.span or node.span,
             "a spread or trend needs two values, and weights must be positive in sum and never negative"
             if isinstance(expr, ex.Reduce) and expr.reduction.name != "logdet"
-            else "the matrix is singular; one from few samples needs shrinking, or a small variance on its diagonal"
+            else "the matrix is singular, or for `logdet` no covariance; one from few samples needs shrinking"
             if isinstance(expr, ex.Reduce | ex.Along)
             else "look for the log or root of a negative, or 0/0; guard it with `if(...)`, or use `keep`",
         )

@@ -15,6 +15,7 @@ from jax import Array
 
 from interp.compile.generate import generate
 from interp.compile.known import Known
+from interp.compile.products import matrix_products
 from interp.compile.script import argument_values
 from interp.lazy import Lazy
 from interp.model.expressions import Reduce
@@ -46,7 +47,11 @@ class Executable:
         sums = (
             x for node in nodes for x in node.parts() if isinstance(x, Reduce) and not model.is_known(x.operands[0])
         )
-        frames = (model.indices.axes(model.indices.ordered(x.free | set(x.over))) for x in sums)
+        frames = (
+            model.indices.axes(model.indices.ordered(x.free | set(x.over)))
+            for x in sums
+            if not matrix_products(model, x)
+        )
         entries = sum(math.prod(self.bound.shape(model.axes(node))) for node in nodes)
         return max([entries, *(math.prod(self.bound.shape(axes)) for axes in frames)])
 

@@ -49,6 +49,11 @@ def load_file(spec: str | Path) -> SpecFile:
     return reader.finish(reader.read(_locate(str(spec), Path(), None), None))
 
 
+def title_of(path: Path) -> str:
+    """That of a shipped spec, whose first line it is."""
+    return load_text(_read_text(path, None).partition("\n")[0], path.name).title
+
+
 def load_text(text: str, name: str) -> SpecFile:
     reader = _Reader()
     return reader.finish(reader.parse(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff")), Path()))

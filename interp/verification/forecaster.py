@@ -94,6 +94,7 @@ class Forecaster:
 
     def __init__(self, method: Method, whole: Bound, ensemble: Bound) -> None:
         self._method, self._whole, self._given = method, _only(whole, method.judge), ensemble
+        self._is_whole = whole is ensemble
         self._start: Start | None = None
         self.has_begun = False
         self._last: tuple[object, Bound, dict[str, np.ndarray]] = None, ensemble, {}
@@ -103,7 +104,8 @@ class Forecaster:
         method, model = self._method, self._method.model
         dropped = {method.roles.dimension: np.array(sorted(gone))}
         if method.judge.keeps or self._whole.memberships:
-            left = _only(self._whole, method.judge, unkept).without(method.judge, dropped)
+            whole = self._ensemble if self._is_whole else self._whole
+            left = _only(whole, method.judge, unkept).without(method.judge, dropped)
             dropped = codes_dropped(self._whole, apply_keeps(method.judge, left))
         if (key := [(x, y.tolist()) for x, y in dropped.items()]) != self._last[0]:
             bound = self._without(dropped, gone)

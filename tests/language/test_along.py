@@ -61,6 +61,13 @@ def test_a_window_over_unknowns_is_still_integrated_out_exactly():
     assert result.summary.loc["z_t[4]", "mean"] == pytest.approx(2 * (1 / 3) / (1 / 3 + 1), abs=0.05)
 
 
+def test_a_sum_of_unknowns_times_data_is_a_matrix_product():
+    text = HEAD + "a_m ~ N(0, 1); b_m ~ N(0, 1); y_t = 2*sum(-(x_mt*a_m) + (a_m + b_m)*x_mt^2, m); target y_t"
+    program, (a, b), x = Compiled(text, SERIES), RNG.normal(size=(2, 5)), SERIES.x.values
+    assert "einsum" in program.source
+    np.testing.assert_allclose(program.value("y_t", a_m=a, b_m=b), 2 * (-a @ x + (a + b) @ x**2))
+
+
 def test_covariance_and_correlation():
     text = "C_mn = cov(x_mt, x_nt, t); R_mn = corr(x_mt, x_nt, t); c_m = cov(x_mt, t, t, weights=t - 1970)"
     found = interp.parse(f"{HEAD}{text}; target C_mn, R_mn, c_m").fit(SERIES).group("constant_data")

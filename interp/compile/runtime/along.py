@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 
@@ -38,14 +39,22 @@ def smooth(x: Array, times: Array, df: float) -> Array:
 
 def inverse(x: Array) -> Array:
     """NaN for a matrix so near to singular that its inverse would be rounding error, whatever the units of its rows."""
-    usable = (jnp.abs(jnp.linalg.slogdet(x)[0]) == 1)[..., None, None]
-    found = jnp.linalg.inv(jnp.where(usable, x, jnp.eye(x.shape[-1])))
+    try:
+        found = np.linalg.inv(x)
+    except np.linalg.LinAlgError:
+        return x * jnp.nan
     gain = jnp.max(jnp.abs(x * jnp.swapaxes(found, -1, -2)), (-2, -1), keepdims=True)
-    return jnp.where(usable & (gain < 1e11), found, jnp.nan)
+    return jnp.where(gain < 1e11, found, jnp.nan)
 
 
 def log_determinant(x: Array, axis: tuple[int, int]) -> Array:
-    """NaN unless the determinant is positive, and more than rounding error."""
+    """NaN unless the matrix is a covariance: symmetric, and positive definite by more than rounding error."""
     x = jnp.moveaxis(x, axis, (-2, -1))
-    sign, value = jnp.linalg.slogdet(x)
-    return jnp.where((sign > 0) & ~jnp.isnan(inverse(x)[..., 0, 0]), value, jnp.nan)
+    try:
+        pivots = jnp.diagonal(np.linalg.cholesky(x), axis1=-2, axis2=-1) ** 2
+    except np.linalg.LinAlgError:
+        return x[..., 0, 0] * jnp.nan
+    own = jnp.diagonal(x, axis1=-2, axis2=-1)
+    skew = jnp.max(jnp.abs(x - jnp.swapaxes(x, -1, -2)), -1)
+    is_sound = jnp.all((pivots > 1e-11 * own) & (skew <= 1e-9 * jnp.max(own, -1, keepdims=True)), -1)
+    return jnp.where(is_sound, jnp.sum(jnp.log(pivots), -1), jnp.nan)
