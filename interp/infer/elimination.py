@@ -71,6 +71,9 @@ def _householder(stacked: Array, width: int) -> tuple[Array, Array]:
 
 
 def _back_substituted(triangle: Array, right: Array) -> Array:
+    if len(right) > WIDEST_UNROLLED and right.shape[1] == 1:
+        # XLA's product of two matrices is far quicker than its product of stacks of one.
+        return (right[:, 0] @ lower_inverse(triangle.T)[0])[:, None]
     if len(right) > WIDEST_UNROLLED:
         return jnp.einsum("bji,jb->ib", lower_inverse(triangle.T), right)
     solved: dict[int, Array] = {}

@@ -41,6 +41,8 @@ class MvNormal(dist.Distribution):
         return jnp.sum(self.inverse * anomaly[..., None, :], -1)
 
     def colour(self, noise: Array) -> Array:
+        if self.factor.shape[-1] > 16:
+            return jnp.einsum("...ij,...j->...i", self.factor, noise)
         return jnp.sum(self.factor * noise[..., None, :], -1)
 
     def log_prob(self, value: Array) -> Array:

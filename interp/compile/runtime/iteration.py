@@ -74,29 +74,29 @@ def descend(height: Callable[[np.ndarray], np.ndarray], point: np.ndarray, is_an
         step, fall = newton_step(np.nan_to_num(slope), np.nan_to_num(bend))
         step *= 1e-4 * widths
         step /= np.maximum(np.max(np.abs(step) * is_angle, axis=1, keepdims=True) / 0.7, 1)
-        is_last = fall <= 1e-11 * np.abs(now)
+        is_last = fall <= 1e-9 * np.abs(now)
         # Differences are taken over a small part of the distance in which the height changes by its own size.
         own = 1e-4 * widths * np.sqrt(np.abs(now[:, None] / np.einsum("bii->bi", bend)))
         widths = np.fmin(np.fmax(own, np.fmax(widths / 100, 1e-3 * np.abs(point))), np.fmax(unit, np.abs(point)))
-        trying = live.copy()
+        trying, before = live.copy(), now
         for shrink in 0.25 ** np.arange(16):
             reached = height(point + shrink * step * trying[:, None])
             better = trying & (reached < now)
             point, now = point + shrink * step * better[:, None], np.where(better, reached, now)
             if not (trying := trying & ~better & ~is_last).any():
                 break
+        # A small fall that came out as promised shows that the step has all but reached the bottom.
+        is_last |= (fall <= 1e-6 * np.abs(now)) & (np.abs(before - now - fall) <= 0.02 * fall)
         live &= ~is_last & ~trying & (np.abs(step) > 1e-12 * np.fmax(np.abs(point), 1e-6 * unit)).any(axis=1)
         if not live.any():
-            check_minimum(
-                differences(height, point, now, 1e-3 * widths)[1], now, is_angle & (np.cos(point) ** 2 < 1e-3)
-            )
+            # A value at a bound may switch others off, as a share of 0 does, so such problems are not checked.
+            if (free := ~(is_angle & (np.cos(point) ** 2 < 1e-3)).any(axis=1)).any():
+                check_minimum(differences(height, point, now, 1e-3 * widths)[1][free], now[free])
             return point
     raise ArithmeticError("what is minimised still falls after 200 steps")
 
 
-def check_minimum(bend: np.ndarray, height: np.ndarray, is_at_bound: np.ndarray) -> None:
-    """A value at a bound may switch others off, as a share of 0 does, so only the other problems are checked."""
-    bend, height = (each[~is_at_bound.any(axis=1)] for each in (bend, height))
+def check_minimum(bend: np.ndarray, height: np.ndarray) -> None:
     own = np.einsum("bii->bi", bend)
     if not (own > 1e-14 * np.abs(height[:, None])).all():
         raise ArithmeticError("where it stopped, what is minimised does not depend on one of the names")
