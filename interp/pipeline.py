@@ -101,9 +101,8 @@ def fit(file: SpecFile, known: Known, options: Options, progress: Progress) -> F
 
 def without_evidence(model: Model) -> Model:
     """Likelihoods with their residuals, assessments and `keep draws` are gone; data still give the labels."""
-    variables = {name: variable for name, variable in model.variables.items() if not variable.is_residual}
-    targets = tuple(target for target in model.targets if target.value.variable in variables)
-    return dataclasses.replace(model, variables=variables, evidence=(), targets=targets, draw_keeps=())
+    residuals = (name for name, variable in model.variables.items() if variable.is_residual)
+    return model.without(residuals, evidence=(), draw_keeps=())
 
 
 def _before_evidence(known: Known) -> Known:
@@ -123,6 +122,4 @@ def _without_needless(known: Known, draws: int) -> Known:
     large = {name for name in model.unknowns - read if draws * known[name].size > MOST_NEEDLESS_VALUES}
     if not (needless := {name for name in large if is_exact(model, name)}):
         return known
-    variables = {name: variable for name, variable in model.variables.items() if name not in needless}
-    targets = tuple(target for target in model.targets if target.value.variable in variables)
-    return known.of(dataclasses.replace(model, variables=variables, targets=targets, analogs=()))
+    return known.of(model.without(needless, analogs=()))

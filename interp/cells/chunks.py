@@ -18,8 +18,8 @@ from interp.data.labels import Label
 from interp.data.prepare import prepared
 from interp.data.sources import Source, closing, locate
 from interp.errors import fault
-from interp.model.expressions import Expr, Reduce, Ref
-from interp.model.indices import Index, Indices
+from interp.model.expressions import Reduce
+from interp.model.indices import Index
 from interp.model.model import Model, Variable
 from interp.units.reconcile import reconciled
 
@@ -141,24 +141,11 @@ class Chunks:
         """The model with an index for each dimension of `--by`, on the data that have it. It is only ever bound."""
         model = self._model
         letters = {name: tuple(map(_letter, along)) for name, along in self._along.items()}
-
-        def lifted(expr: Expr) -> Expr:
-            return (
-                dataclasses.replace(expr, at=letters.get(expr.variable, ()) + expr.at)
-                if isinstance(expr, Ref)
-                else expr
-            )
-
         span = model.variables[next(iter(letters))].span
         added = {
             _letter(name): Index(_letter(name), (name,), (name.casefold(),), (), None, span) for name in self.labels
         }
-        model = model.rewritten(lifted)
-        variables = {
-            x: dataclasses.replace(y, letters=letters.get(x, ()) + y.letters) for x, y in model.variables.items()
-        }
-        targets = tuple(target.rewritten(lifted) for target in model.targets)
-        return dataclasses.replace(model, indices=Indices(added | model.indices), variables=variables, targets=targets)
+        return model.with_leading(added, letters)
 
 
 def _lacking(model: Model, bound: Bound, rows: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

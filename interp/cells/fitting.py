@@ -139,10 +139,10 @@ class Fitter:
 
     def _summarised(self, known: Known, whole: Bound, rng: np.random.Generator, start: Start | None) -> Cell:
         quantities, options = reported(known), self._job.options
-        drawn = [x.variable for x in quantities if self.is_drawn(x)]
-        refit = self._refit(drawn)(known, rng, start) if drawn else None
+        drawn = [x for x in quantities if self.is_drawn(x)]
+        refit = self._refit([x.variable for x in drawn])(known, rng, start) if drawn else None
         figures, draws = {}, {}
-        found = self._of_draws(refit, [x for x in quantities if self.is_drawn(x)]) if refit else {}
+        found = self._of_draws(refit, drawn) if refit else {}
         for each in quantities:
             axes = [[bound.axes[letter] for letter in each.axes] for bound in (known.bound, whole)]
             if exact := exact_marginal(known, each.variable):

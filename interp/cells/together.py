@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import math
 from collections.abc import Iterator
@@ -15,8 +14,7 @@ from interp.compile.reported import reported
 from interp.compile.validate import validate_values
 from interp.data.bound import Axis, Bound
 from interp.data.labels import Labels
-from interp.model.expressions import Expr, Ref
-from interp.model.indices import Index, Indices
+from interp.model.indices import Index
 from interp.model.model import Model
 from interp.results.marginal import Marginal, exact_marginal, is_exact
 
@@ -62,20 +60,5 @@ def marginals(model: Model, chunk: Chunk, cells: list[int]) -> dict[str, Margina
 
 @functools.lru_cache(maxsize=4)
 def _lifted(model: Model, varying: frozenset[str]) -> Model:
-    varying = model.downstream(varying)
-
-    def indexed(expr: Expr) -> Expr:
-        return (
-            dataclasses.replace(expr, at=(CELL, *expr.at))
-            if isinstance(expr, Ref) and expr.variable in varying
-            else expr
-        )
-
-    lifted = model.rewritten(indexed)
-    variables = {
-        name: dataclasses.replace(variable, letters=(CELL,) * (name in varying) + variable.letters)
-        for name, variable in lifted.variables.items()
-    }
-    indices = Indices({CELL: Index(CELL, ("cell",), (CELL,), (), None, model.nodes[0].span), **model.indices})
-    targets = tuple(target.rewritten(indexed) for target in model.targets)
-    return dataclasses.replace(lifted, indices=indices, variables=variables, targets=targets)
+    index = Index(CELL, ("cell",), (CELL,), (), None, model.nodes[0].span)
+    return model.with_leading({CELL: index}, dict.fromkeys(model.downstream(varying), (CELL,)))

@@ -13,9 +13,7 @@ from interp.syntax import tree
 def before_draws(model: Model) -> Model:
     if not model.uses_draws:
         return model
-    variables = {name: each for name, each in model.variables.items() if name not in model.after_draws}
-    targets = tuple(each for each in model.targets if each.value.variable in variables)
-    return dataclasses.replace(model, variables=variables, targets=targets, draw_keeps=(), analogs=())
+    return model.without(model.after_draws, draw_keeps=(), analogs=())
 
 
 def on_draws(model: Model) -> Model:

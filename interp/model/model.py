@@ -12,7 +12,7 @@ import networkx as nx
 
 from interp.errors import Problem, Span
 from interp.model.expressions import Expr, HasGroup, Law, Reduce, Ref
-from interp.model.indices import DRAWS, Indices
+from interp.model.indices import DRAWS, Index, Indices
 from interp.model.scalars import constant_value
 from interp.syntax import tree
 
@@ -192,6 +192,29 @@ class Model:
         """These variables and all that depend on them."""
         reached = (node for layer in nx.bfs_layers(self.graph, list(names)) for node in layer)
         return frozenset(node for node in reached if isinstance(node, str))
+
+    def without(self, names: Iterable[str], **parts: Any) -> Model:
+        """Less these variables and their targets. The caller drops, in `parts`, any other statement that reads them."""
+        gone = frozenset(names)
+        variables = {name: variable for name, variable in self.variables.items() if name not in gone}
+        targets = tuple(target for target in self.targets if target.value.variable in variables)
+        return dataclasses.replace(self, variables=variables, targets=targets, **parts)
+
+    def with_leading(self, added: dict[str, Index], letters: dict[str, tuple[str, ...]]) -> Model:
+        """With more indices, which come first in the variables that `letters` gives them to."""
+
+        def indexed(expr: Expr) -> Expr:
+            if isinstance(expr, Ref) and expr.variable in letters:
+                return dataclasses.replace(expr, at=letters[expr.variable] + expr.at)
+            return expr
+
+        model = self.rewritten(indexed)
+        variables = {
+            name: dataclasses.replace(variable, letters=letters.get(name, ()) + variable.letters)
+            for name, variable in model.variables.items()
+        }
+        targets = tuple(target.rewritten(indexed) for target in self.targets)
+        return dataclasses.replace(model, indices=Indices(added | self.indices), variables=variables, targets=targets)
 
     def only(self, names: Iterable[str], **parts: Any) -> Model:
         """With just these variables and what they depend on, and of the other statements only those given."""

@@ -75,8 +75,9 @@ class Entrant:
         self._common = frozenset(method.model.variables)
         self._latest: dict[str, tuple[Known, frozenset[str]]] = {}
         """The last case that any twin evaluated."""
-        self._target = reported(Known(roles.forecast, self.ensemble))[0]
-        self.entries = list(self._target.entries(Known(roles.forecast, self.ensemble)))
+        known = Known(roles.forecast, self.ensemble)
+        self._target = reported(known)[0]
+        self.entries = list(self._target.entries(known))
         models = self.ensemble.axes[roles.letter]
         self._codes = dict(zip(map(likeness, models.names()), models.codes.tolist(), strict=True))
 

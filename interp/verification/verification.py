@@ -71,17 +71,12 @@ class Verification(Showable):
                 cases = f"{count(marked.sum(), 'case')} {endings[word]} ({listing(own['truth'].values[marked])})"
                 found.append(f"{where}: {cases}: {own['reason'].values[marked][0]}")
         ends = self.cases["quantile"].sel(level=[0.17, 0.83], method="nearest").diff("level").squeeze("level")
-        if (
-            heavy := self.cases["spec"]
-            .values[((self.cases["sd"] > 2 * ends) & (ends > 0)).any(["by", "truth", "entry"]).values]
-            .tolist()
-        ):
-            found += [
-                f"{name}: heavy tails make some forecasts' mean and sd unstable: trust CRPS and coverage"
-                for name in heavy
-                if name in self.about.get("sampled", ())
-            ]
-        return found
+        is_heavy = ((self.cases["sd"] > 2 * ends) & (ends > 0)).any(["by", "truth", "entry"])
+        return found + [
+            f"{name}: heavy tails make some forecasts' mean and sd unstable: trust CRPS and coverage"
+            for name in self.cases["spec"].values[is_heavy.values].tolist()
+            if name in self.about.get("sampled", ())
+        ]
 
     @property
     def scores(self) -> pd.DataFrame:
