@@ -7,16 +7,14 @@ result.summary
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from interp.analysis.compare import compare
 from interp.errors import InterpError, InterpWarning
-from interp.render.outline import Outline
-from interp.spec import Spec, load, parse, specs
-from interp.verification.verify import verify
 from interp.version import __version__
 
 if TYPE_CHECKING:
+    from interp.analysis.compare import compare
     from interp.analysis.comparison import Comparison, open_result
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.calibration.calibration import Calibration
     from interp.cells.cells import Cells
     from interp.datasets.fetch import fetch_dataset, list_datasets
     from interp.gathering.gather import gather
@@ -24,13 +22,17 @@ if TYPE_CHECKING:
     from interp.render.equations.equations import Equations
     from interp.render.figures.canvas import Plot
     from interp.render.figures.choose import plot
+    from interp.render.outline import Outline
     from interp.render.report.page import Report, report
     from interp.render.table import Table
     from interp.results.result import Result
     from interp.simulate.simulation import Simulation
+    from interp.spec import Spec, load, parse, specs
     from interp.verification.verification import Verification
+    from interp.verification.verify import verify
 
 __all__ = [
+    "Calibration",
     "Cells",
     "Comparison",
     "Diagram",
@@ -61,6 +63,11 @@ __all__ = [
 ]
 
 _IMPORTED_ON_USE = {
+    **dict.fromkeys(["Spec", "load", "parse", "specs"], "spec"),
+    "Outline": "render.outline",
+    "compare": "analysis.compare",
+    "verify": "verification.verify",
+    "Calibration": "calibration.calibration",
     "Result": "results.result",
     "open_result": "analysis.comparison",
     "Comparison": "analysis.comparison",
@@ -86,6 +93,10 @@ def load_ipython_extension(shell: Any) -> None:
     from interp.notebook import add_cell_magic
 
     add_cell_magic(shell)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def __getattr__(name: str) -> Any:

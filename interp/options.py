@@ -13,7 +13,8 @@ Method = Literal["auto", "nuts"]
 METHODS = ("auto", "nuts")
 DRAWS = 4000
 VERIFY_DRAWS = 1000
-"""For each truth. A score averages over them, and with them over the Monte Carlo error."""
+"""For each truth of `verify` and `calibrate`, which average over them, and with them over the Monte Carlo error."""
+SIMULATIONS, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 200, 20, 10_000
 FEWEST_DRAWS, MOST_DRAWS = 20, 1_000_000
 LARGEST_SEED = 2**63 - 1
 EQUAL_WEIGHTS, OWN_PRIOR = "equal", "prior"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import warnings
 from collections.abc import Sequence
@@ -12,7 +11,18 @@ from typing import TYPE_CHECKING, Unpack
 from interp.errors import InterpError, InterpWarning, fault
 from interp.model.build import build_model
 from interp.model.model import Model
-from interp.options import DRAWS, LARGEST_SEED, Method, Options, checked_options, whole_number
+from interp.options import (
+    DRAWS,
+    FEWEST_SIMULATIONS,
+    LARGEST_SEED,
+    MOST_SIMULATIONS,
+    SIMULATIONS,
+    VERIFY_DRAWS,
+    Method,
+    Options,
+    checked_options,
+    whole_number,
+)
 from interp.progress import progress_bar
 from interp.render.account import counts
 from interp.render.outline import Outline
@@ -22,6 +32,7 @@ from interp.syntax.files import SpecFile, load_file, load_text, title_of, with_s
 if TYPE_CHECKING:
     from interp.analysis.comparison import Comparison
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.calibration.calibration import Calibration
     from interp.cells.cells import Cells
     from interp.compile.known import Known
     from interp.data.sources import Data, Selection
@@ -162,6 +173,35 @@ class Spec:
         _warn(found.result)
         return found
 
+    def calibrate(
+        self,
+        data: Data = None,
+        *,
+        select: Selection | None = None,
+        sizes: Sizes | None = None,
+        simulations: int = SIMULATIONS,
+        draws: int = VERIFY_DRAWS,
+        seed: int = 0,
+        method: Method = "auto",
+        progress: bool = True,
+    ) -> Calibration:
+        """Checks the computation by fits to data simulated from the spec, laid out as `data` or `sizes`."""
+        options, model = checked_options(select, draws, seed, method), self._whole_model()
+        simulations = whole_number("simulations", simulations, FEWEST_SIMULATIONS, MOST_SIMULATIONS)
+        if all(model.unknowns.isdisjoint(each.reads) for each in model.evidence):
+            message = "no likelihood or `assess` bears on an unknown, so this spec has no posterior to calibrate"
+            raise fault(message, fix="`interp verify` tests a weighting or a plug-in method")
+        uses_placeholders = data is None and not select and self._needs_data
+        if sizes and not uses_placeholders:
+            raise fault("the data or the spec decide the labels, so they cannot be given sizes", fix="drop --size")
+        known = self._bind_to_placeholders(sizes or {}) if uses_placeholders else self._bind(data, select)
+        with progress_bar(progress) as show:
+            from interp.calibration.run import calibrate
+
+            found = calibrate(self._file, known, options, simulations, show)
+        _warn(found)
+        return found
+
     def compile(self, data: Data = None, *, select: Selection | None = None) -> str:
         """NumPyro source that runs without interp. Given the data, it holds them, and fits them when run."""
         from interp.compile.script import write_script
@@ -243,7 +283,7 @@ class Spec:
     def _bind_to_fit(self, data: Data, options: Options) -> Known:
         self._check_reportable()
         if options.prior_only and data is None and not options.select and self._needs_data:
-            return self._bind_to_placeholders()
+            return self._bind_to_placeholders({})
         return self._bind(data, options.select)
 
     def _bind(self, data: Data, select: Selection | None) -> Known:
@@ -259,24 +299,10 @@ class Spec:
         validate(known)
         return known
 
-    def _bind_to_placeholders(self) -> Known:
-        """Priors need no more of the data than labels, unless the spec computes with them."""
-        from interp.compile.known import Known
-        from interp.compile.validate import compute_checked
-        from interp.data.bind import bind
-        from interp.simulate.forward import observed_names
-        from interp.simulate.template import with_templates
+    def _bind_to_placeholders(self, sizes: Sizes) -> Known:
+        from interp.simulate.placeholders import bind_to_placeholders
 
-        model = self._model
-        stated = [*(x.reads for x in (*model.targets, *model.keeps)), *(x.law.reads for x in model.evidence)]
-        for name in model.upstream(frozenset(model.latents).union(*stated)):
-            if model.variables[name].origins:
-                raise fault(f"even the priors need the data `{name}`", model.variables[name].span, "add `--data FILE`")
-        bound = bind(model, with_templates(model, observed_names(model), [], {}))
-        notes = ("no data were given, so the labels are placeholders",)
-        known = Known(model, dataclasses.replace(bound, sources=(), read_from={}, notes=notes))
-        compute_checked(known, list(model.variables))
-        return known
+        return bind_to_placeholders(self._model, sizes)
 
 
 def load(spec: str | os.PathLike, *, set: str | Sequence[str] = ()) -> Spec:
@@ -294,6 +320,6 @@ def specs() -> dict[str, str]:
     return {name: title_of(path) for name, path in shipped_specs().items()}
 
 
-def _warn(result: Result | Cells) -> None:
+def _warn(result: Result | Cells | Calibration) -> None:
     for message in result.warnings:
         warnings.warn(message, InterpWarning, stacklevel=3)

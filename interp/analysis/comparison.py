@@ -28,6 +28,7 @@ from interp.wording import listing, quoted
 
 if TYPE_CHECKING:
     from interp.analysis.sensitivity_report import Sensitivity
+    from interp.calibration.calibration import Calibration
     from interp.cells.cells import Cells
     from interp.verification.verification import Verification
 
@@ -142,13 +143,17 @@ class Comparison(Showable):
         }
 
 
-def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity | Verification | Cells:
+def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity | Verification | Cells | Calibration:
     """Read, whole, a file that `save` or `--out` wrote."""
     tree = read_tree(path)
     if "by" in tree.attrs:
         from interp.cells.cells import Cells
 
         return Cells(tree)
+    if "calibration" in tree.attrs:
+        from interp.calibration.calibration import Calibration
+
+        return Calibration(tree.to_dataset())
     if "verification" in tree.attrs:
         from interp.verification.verification import Verification
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import click
 
-from interp.cli import datasets, drawing, figures, gather, verify  # noqa: F401 (they add their commands)
+from interp.cli import calibrate, datasets, drawing, figures, gather, verify  # noqa: F401 (they add their commands)
 from interp.cli.commands import interp
 from interp.errors import InterpError, InterpWarning
 from interp.render.text import printable

@@ -126,8 +126,8 @@ def sensitivity(spec: str, data: DataFiles, settings: Settings, out: str | None,
 def summary(result: str, output: Output) -> int:
     """Summarise a saved RESULT again, with other figures or in another format."""
     found = api.open_result(result)
-    if isinstance(found, api.Verification) and output.wanted:
-        raise fault(f"{result} holds scores, which have no {min(output.wanted)}", fix="drop that option")
+    if isinstance(found, api.Verification | api.Calibration) and output.wanted:
+        raise fault(f"{result} holds scores or ranks, which have no {min(output.wanted)}", fix="drop that option")
     return output.show_sensitivity(found) if isinstance(found, api.Sensitivity) else output.show(found)
 
 

@@ -41,7 +41,7 @@ _title = click.option("--title", default="", help="A heading.")
     "--kind",
     help="posterior, prior, forest, ranges, constraint, predictive, fan, map, reached, sweep, sensitivity or "
     "influence; of weights: weights, quality, scatter, distances, dendrogram, taylor, radius or assessed; "
-    "of `verify`: scores, cases, case, ranks or calibration. "
+    "of `verify`: scores, cases, case, ranks or calibration; of `calibrate`: ranks or cumulative. "
     "By default, the one that suits the result.",
 )
 @click.option("--var", multiple=True, metavar="NAME", help="Show this, not the first target. Repeat it for more.")

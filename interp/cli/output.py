@@ -11,7 +11,7 @@ import click
 from interp.render.text import account_text, printable
 
 if TYPE_CHECKING:
-    from interp import Cells, Comparison, Result, Sensitivity, Table, Verification
+    from interp import Calibration, Cells, Comparison, Result, Sensitivity, Table, Verification
 
 UNTRUSTWORTHY = 3
 
@@ -21,7 +21,7 @@ class Output:
     form: str
     wanted: dict[str, Any]
 
-    def show(self, found: Result | Comparison | Verification | Cells) -> int:
+    def show(self, found: Result | Comparison | Verification | Calibration | Cells) -> int:
         """Returns the exit status."""
         note(account_text(found.account) + "\n")
         if self.form == "json":
@@ -60,7 +60,7 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def _status(found: Result | Comparison | Verification | Cells) -> int:
+def _status(found: Result | Comparison | Verification | Calibration | Cells) -> int:
     if found.warnings:
         note("\n" + "\n".join(f"warning: {line}" for line in found.warnings))
     return 0 if found.ok else UNTRUSTWORTHY

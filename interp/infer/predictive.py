@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import jax
 import numpy as np
 from jax import Array
@@ -46,9 +48,14 @@ class Replicator:
         return {name: x.reshape(chains, length, *x.shape[1:]) for name, x in drawn.items()}
 
     def _replicate(self, arrays: dict, latents: dict[str, Array], seed: Array) -> dict[str, Array]:
-        trace, drawn = self._executable.run(arrays, lambda name, _: latents[name]), {}
-        for place, name in enumerate(self._absent):
-            distribution, shape = unwrapped(trace[name]["fn"]), self._absent[name].shape
-            whole = distribution.expand(shape[: len(shape) - distribution.event_dim])
-            drawn[name] = whole.sample(jax.random.fold_in(jax.random.key(seed), place))
-        return drawn
+        trace, key = self._executable.run(arrays, lambda name, _: latents[name]), jax.random.key(seed)
+        return {
+            name: drawn_again(trace[name], absent.shape, jax.random.fold_in(key, place))
+            for place, (name, absent) in enumerate(self._absent.items())
+        }
+
+
+def drawn_again(site: dict[str, Any], shape: tuple[int, ...], key: Array) -> Array:
+    """New values for an observed site, absent entries included."""
+    distribution = unwrapped(site["fn"])
+    return distribution.expand(shape[: len(shape) - distribution.event_dim]).sample(key)

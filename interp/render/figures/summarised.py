@@ -1,4 +1,4 @@
-"""Results that are no fits, and have kinds of figure of their own: a verification, and a fit in every cell."""
+"""Results that are no fits, and have kinds of figure of their own: those of `verify`, `calibrate` and `fit --by`."""
 
 from __future__ import annotations
 
@@ -25,13 +25,17 @@ def summarised(
         return None
     name, result = next(iter(others.items()))
     if len(found) > 1:
-        raise fault(f"`{name}` is the result of `verify` or `fit --by`, which shares no figure", fix="plot it alone")
+        message = f"`{name}` is the result of `verify`, `calibrate` or `fit --by`, which shares no figure"
+        raise fault(message, fix="plot it alone")
 
+    from interp.calibration.calibration import Calibration
     from interp.cells.cells import Cells
-    from interp.render.figures import by_cell, skill
+    from interp.render.figures import by_cell, simulated_ranks, skill
     from interp.verification.verification import Verification
 
     if isinstance(result, Cells):
         return by_cell.Summaries(result, var, select, units, label), by_cell.KINDS
+    if isinstance(result, Calibration):
+        return simulated_ranks.SimulatedRanks(result, var, select, units, label), simulated_ranks.KINDS
     assert isinstance(result, Verification)
     return skill.Trial(result, var, select, units, label), skill.KINDS

@@ -1,4 +1,4 @@
-"""What the report of a verification, or of a fit in every cell, says."""
+"""What the report of a verification, of a calibration, or of a fit in every cell, says."""
 
 from __future__ import annotations
 
@@ -8,16 +8,20 @@ from typing import Any
 
 from markupsafe import Markup
 
+from interp.calibration.calibration import Calibration
 from interp.cells.cells import Cells
 from interp.render.report.facts import highlighted
 from interp.results.stored_spec import stored_spec
 from interp.verification.verification import Verification
 
 
-def contents(found: Verification | Cells) -> dict[str, Any]:
+def contents(found: Verification | Calibration | Cells) -> dict[str, Any]:
     if isinstance(found, Verification):
         attrs, table, account = found.cases.attrs, found.table(), found.account | {"notes": found.remarks}
         specs = list(json.loads(attrs["specs"]).values())
+    elif isinstance(found, Calibration):
+        attrs, table, account = found.simulations.attrs, found.table(), found.account | {"notes": found.remarks}
+        specs = [attrs]
     else:
         attrs, table, account, specs = dict(found.attrs), found.overview(), found.account, [found.attrs]
     files = (file for spec in specs for file in stored_spec(spec).with_includes())

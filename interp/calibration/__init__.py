@@ -1,0 +1,1 @@
+"""Simulation-based calibration: fits to data that the spec itself has made must find their known truths."""
