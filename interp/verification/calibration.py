@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -29,7 +30,9 @@ def calibrations(
             if (value := number_in(first)) is not None and scores[name]["coverage80"] >= WANTED_COVERAGE - 1e-9:
                 covering[tuple(others)].append((value, name))
         chosen = {"coverage": [min(each)[1] for each in covering.values()]}
-        chosen |= {key: sorted(names, key=lambda name: scores[name][key])[:1] for key in ("crps", "rmse_ratio")}
+        for key in ("crps", "rmse_ratio"):
+            scored = {name: scores[name][key] for name in names if math.isfinite(scores[name][key])}
+            chosen[key] = sorted(scored, key=scored.__getitem__)[:1]
         found.append(
             {"spec": family} | {key: [{"name": x, "labels": swept[x]} for x in own] for key, own in chosen.items()}
         )

@@ -142,7 +142,8 @@ def _equal_weights(first: Entrant, members: Truths, models: list[str], gone: set
 
 
 def _figures(forecast: Marginal, truth: np.ndarray, levels: np.ndarray) -> tuple:
-    return forecast.mean(), forecast.sd(), crps(forecast, truth), forecast.quantiles(levels).T
+    with np.errstate(invalid="ignore"):
+        return forecast.mean(), forecast.sd(), crps(forecast, truth), forecast.quantiles(levels).T
 
 
 def _dataset(rows: list[dict], truths: np.ndarray, coords: dict, models: list[str]) -> xr.Dataset:

@@ -22,11 +22,17 @@ Scores = dict[str, np.ndarray]
 
 
 def crps(forecast: Marginal, truth: np.ndarray) -> np.ndarray:
-    """E|X - y| - E|X - X'|/2 for (value, entry), in the sorted form that needs no pairs."""
-    errors = np.where(forecast.shares() > 0, forecast.values - truth, 0)
+    """E|X - y| - E|X - X'|/2 for (value, entry), in the sorted form that needs no pairs.
+
+    It is infinite if the forecast may be, as a time that is never reached is.
+    """
+    shares = forecast.shares()
+    errors = np.where(shares > 0, forecast.values - truth, 0)
     order = np.argsort(errors, axis=0)
-    errors, shares = np.take_along_axis(errors, order, 0), np.take_along_axis(forecast.shares(), order, 0)
-    return np.sum(shares * (np.abs(errors) - errors * (2 * np.cumsum(shares, axis=0) - shares - 1)), axis=0)
+    errors, shares = np.take_along_axis(errors, order, 0), np.take_along_axis(shares, order, 0)
+    with np.errstate(invalid="ignore"):
+        score = np.sum(shares * (np.abs(errors) - errors * (2 * np.cumsum(shares, axis=0) - shares - 1)), axis=0)
+    return np.where(np.isinf(errors).any(axis=0), np.inf, score)
 
 
 def resampled_counts(models: int, seed: int) -> np.ndarray:
@@ -35,10 +41,9 @@ def resampled_counts(models: int, seed: int) -> np.ndarray:
     return np.concatenate([np.ones((1, models)), drawn])
 
 
-def truth_weights(counts: np.ndarray, model: np.ndarray, used: np.ndarray) -> np.ndarray:
+def truth_weights(counts: np.ndarray, model: np.ndarray) -> np.ndarray:
     """(1 + resample, truth), adding up to 1. A model's runs share its weight."""
-    runs = np.bincount(model[used], minlength=counts.shape[1])
-    weights = np.where(used, counts[:, model] / np.maximum(runs[model], 1), 0)
+    weights = counts[:, model] / np.bincount(model)[model]
     with np.errstate(invalid="ignore"):
         return weights / weights.sum(axis=1, keepdims=True)
 
@@ -48,14 +53,12 @@ def scores_of(cases: xr.Dataset, weights: np.ndarray, references: list[int]) -> 
     truth, mean = cases["value"].values, cases["mean"].values
 
     def average(values: np.ndarray) -> np.ndarray:
-        return weights @ np.nan_to_num(np.mean(values * np.ones_like(mean), axis=-1)).T
+        return weights @ np.broadcast_to(values, mean.shape).mean(axis=-1).T
 
     with np.errstate(all="ignore"):
         rmse, own = np.sqrt(average((mean - truth) ** 2)), average(cases["crps"].values)
         # Each entry is centred on its own, so that a map's pattern does not pass for skill.
-        x, y = (
-            each - np.einsum("t,...te->...e", weights[0], np.nan_to_num(each))[..., None, :] for each in (mean, truth)
-        )
+        x, y = (each - np.einsum("t,...te->...e", weights[0], each)[..., None, :] for each in (mean, truth))
         spreads = [average(each**2) - average(each) ** 2 for each in (x, y)]
         correlation = (average(x * y) - average(x) * average(y)) / np.sqrt(spreads[0] * spreads[1])
         return {

@@ -46,6 +46,15 @@ class Verification(Showable):
     def methods(self) -> list[str]:
         return [str(name) for name in self.cases["spec"].values]
 
+    def cases_at(self, label: str) -> xr.Dataset:
+        """Those of one label of `--by`, without the truths, entries and levels that only other labels have."""
+        cases = self.cases.sel(by=label)
+        return (
+            cases.isel(truth=cases["outcome"].values[0] != "")
+            .dropna("entry", how="all", subset=["value"])
+            .dropna("level", how="all", subset=["quantile"])
+        )
+
     @property
     def ok(self) -> bool:
         """Whether every fit was made and passed its diagnostics. A sweep needs that of only one of its values."""
@@ -121,15 +130,13 @@ class Verification(Showable):
     @cached_property
     def _parts(self) -> dict[str, dict[str, Any]]:
         """For each label of `--by`, and for their mean: the scores, those of subsets, and what a sweep chooses."""
-        names, model = np.unique(self.cases["model"].values, return_inverse=True)
-        counts = sc.resampled_counts(len(names), self.about["seed"])
+        counts = sc.resampled_counts(len(np.unique(self.cases["model"])), self.about["seed"])
         parts, every = dict[str, dict[str, Any]](), list[sc.Scores]()
         for label in self.cases["by"].values:
-            cases = self.cases.sel(by=label)
-            used = cases["outcome"].values[0] != ""
-            whole, figures = self._scored(cases, counts, model, used)
+            cases = self.cases_at(label)
+            whole, figures = self._scored(cases, counts)
             every.append(whole)
-            subsets = {name: self._scored(cases, counts, model, used & inside)[1] for name, inside in _subsets(cases)}
+            subsets = {name: self._scored(cases.isel(truth=inside), counts)[1] for name, inside in _subsets(cases)}
             parts[str(label)] = {"scores": figures} | ({"subsets": subsets} if subsets else {})
         if len(every) > 1:
             means = {key: np.mean([each[key] for each in every], axis=0) for key in every[0]}
@@ -146,18 +153,14 @@ class Verification(Showable):
         failed = self.cases["outcome"].isin([sc.FAILED, sc.UNTRUSTED]).any(["by", "truth"])
         return set(self.cases["spec"].values[failed.values])
 
-    def _scored(
-        self, cases: xr.Dataset, counts: np.ndarray, model: np.ndarray, used: np.ndarray
-    ) -> tuple[sc.Scores, dict]:
-        weights = sc.truth_weights(counts, model, used)
+    def _scored(self, cases: xr.Dataset, counts: np.ndarray) -> tuple[sc.Scores, dict]:
+        model = np.searchsorted(np.unique(self.cases["model"]), cases["model"].values)
+        weights = sc.truth_weights(counts, model)
         found = sc.scores_of(cases, weights, [self.methods.index(self.about["references"][x]) for x in self.methods])
         figures, histograms = self._figures(found), sc.rank_histograms(cases, weights)
         for name, outcomes, histogram in zip(self.methods, cases["outcome"].values, histograms, strict=True):
-            lists = {
-                x: cases["truth"].values[used & (outcomes == x)].tolist()
-                for x in (sc.REJECTED, sc.FAILED, sc.UNTRUSTED)
-            }
-            sizes = {"n": int(used.sum()), "models": len(set(model[used]))}
+            lists = {x: cases["truth"].values[outcomes == x].tolist() for x in (sc.REJECTED, sc.FAILED, sc.UNTRUSTED)}
+            sizes = {"n": len(model), "models": len(set(model))}
             figures[name] = sizes | figures[name] | {"rank_histogram": histogram.tolist()} | lists
         return found, figures
 

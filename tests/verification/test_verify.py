@@ -347,3 +347,39 @@ def test_a_label_without_data_is_passed_over():
     regions = xr.concat([ensemble(), ensemble() * np.nan], pd.Index(["land", "sea"], name="region"))
     found = interp.verify(interp.parse(WEIGHTING), regions, by="region")
     assert list(found.cases["by"].values) == ["land"] and any("[sea]" in line for line in found.account["data"])
+
+
+@pytest.mark.parametrize("longest", [7, 201], ids=["more entries", "and fewer levels"])
+def test_labels_of_by_whose_targets_have_other_entries_are_scored_as_if_alone(longest):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        [(x, f"M{m}", t, rng.normal()) for x, n in (("N", 5), ("S", longest)) for m in range(6) for t in range(n)],
+        columns=["region", "model", "year", "T"],
+    )
+    spec = interp.parse("""index m = model; index t = year; data T_mt from T
+        X_t ~ Ensemble(T_mt, over=m); analog X_t = T_mt; target X_t""")
+    found = interp.verify(spec, table, by="region")
+    for part in found.to_dict()["by"]:
+        own, alone = (
+            part["scores"]["spec"],
+            interp.verify(spec, table, select=part["labels"]).to_dict()["scores"]["spec"],
+        )
+        assert_scores(own, {key: alone[key] for key in ("rmse", "crps", "coverage90", "correlation")})
+        assert own["rank_histogram"] == pytest.approx(alone["rank_histogram"])
+    shown = found.plot("case", select={"entry": 1}).numbers
+    assert set(shown.query("element == 'density'").dropna(subset="y")["panel"].str[0]) == {"N", "S"}
+
+
+def test_a_forecast_that_may_never_be_reached_has_no_finite_score():
+    def warming(*rates):
+        values = np.outer(rates, np.arange(1, 21))
+        return xr.Dataset({"T": (("model", "year"), values)}, {"model": list(map(str, rates)), "year": range(1, 21)})
+
+    spec = interp.parse("""index m = model; index t = year; data T_mt from T; least = 0
+        X ~ Ensemble(first(T_mt > 2, t), over=m, weights=T_mt[t=1] > least); analog X = first(T_mt > 2, t); target X""")
+    found = interp.verify(spec, warming(0.05, 0.2, 0.3, 0.4), pseudo=warming(0.15, 0.25, 0.6), sweep="least = 0, 0.1")
+    never, always = (found.scores.loc[f"least = {x}"] for x in (0, 0.1))
+    assert never["crps"] == never["rmse"] == np.inf and np.isnan(never["spread_error"])
+    assert always["crps"] == pytest.approx(by_hand([(np.array([11.0, 7, 6]), np.ones(3))] * 3, [14, 9, 4])["crps"])
+    assert [each["name"] for each in found.to_dict()["calibration"][0]["crps"]] == ["least = 0.1"]
+    assert "data:image/" in found.report().html

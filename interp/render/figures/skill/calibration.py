@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.ticker import PercentFormatter
@@ -60,7 +61,7 @@ def _rows(trial: Trial, label: str, part: dict[str, Any], swept: dict, setting: 
             at = {"panel": key, "series": series, "label": labels[setting], "x": number_in(labels[setting])}
             yield rows("score", **at, **score_columns(scores[name], key))
             aims = {"coverage80": WANTED_COVERAGE, "crps": scores[trial.references[name]]["crps"], "rmse_ratio": 1}
-            yield rows("reference", **at, value=aims[key])
+            yield rows("reference", **at, value=np.array(aims[key], float))
             if name in chosen:
                 yield rows("chosen", **at, value=scores[name][key])
 

@@ -27,13 +27,13 @@ _TRUTH: dict = {"color": "black", "linewidth": 1, "zorder": 5}
 def chart(trial: Trial) -> Chart:
     trial.refuse("var")
     methods, parts = trial.with_references(trial.methods(best_of_sweep=True)), []
-    first = trial.cases(trial.labels[0])
+    first = trial.cases(trial.labels[0], methods)
     middle = first["truth"].values[np.argsort(first["value"].mean("entry").values)[first.sizes["truth"] // 2]]
     is_series = first.sizes["entry"] > 1
     if is_series and any(number_in(entry) is None for entry in first["entry"].values):
         raise NotApplicable(f"`{trial.target}` is no series; choose one entry, as --select entry={trial.entries[-1]}")
     for label in trial.labels:
-        cases = trial.cases(label).sel(spec=methods)
+        cases = trial.cases(label, methods)
         for truth in (x for x in trial.select.get("truth", [middle]) if x in cases["truth"]):
             own = _of_series(cases.sel(truth=truth)) if is_series else _of_number(cases.sel(truth=truth).isel(entry=0))
             parts += [part.assign(panel=": ".join(filter(None, [label, str(truth)]))) for part in own]

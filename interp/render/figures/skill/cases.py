@@ -22,7 +22,7 @@ def chart(trial: Trial) -> Chart:
     trial.refuse("var")
     parts, methods = [], trial.methods(best_of_sweep=True)
     for label in trial.labels:
-        if (cases := trial.cases(label)).sizes["entry"] > 1:
+        if (cases := trial.cases(label, trial.with_references(methods))).sizes["entry"] > 1:
             raise NotApplicable(
                 f"`{trial.target}` has several entries; choose one, as --select entry={trial.entries[-1]}"
             )

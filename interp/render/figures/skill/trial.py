@@ -29,7 +29,7 @@ class Trial:
     ) -> None:
         self.found, self.asked, cases, about = found, var, found.cases, found.about
         self.target: str = about["target"]
-        self.entries = [str(key).partition("[")[2].removesuffix("]") for key in cases["entry"].values]
+        self.entries = _entries_of(cases)
         by = {dim: [labels[dim] for labels in about["by"]] for dim in about["by"][0]}
         own = {"method": found.methods, "truth": cases["truth"].values.tolist(), "entry": self.entries}
         self.select = chosen_labels(select, own | by)
@@ -97,13 +97,18 @@ class Trial:
             styles[name] = {"color": colour, "linestyle": marks.DASHED}
         return {name: styles[name] for name in methods}
 
-    def cases(self, label: str) -> xr.Dataset:
-        """The truths and entries that are selected, at one label of `--by`."""
-        cases = self.found.cases.sel(by=label).assign_coords(entry=self.entries)
-        cases = cases.sel({dim: self.select[dim] for dim in ("truth", "entry") if dim in self.select})
-        if not (is_truth := cases["outcome"].values[0] != "").any():
-            raise NotApplicable(f"none of these is a truth in {label}")
-        return cases.isel(truth=is_truth)
+    def cases(self, label: str, methods: list[str]) -> xr.Dataset:
+        """These methods' forecasts of the truths and entries that are selected, at one label of `--by`."""
+        cases = self.found.cases_at(label).sel(spec=methods)
+        cases = cases.assign_coords(entry=_entries_of(cases))
+        for dim, noun in (("truth", "a truth"), ("entry", "an entry")):
+            if dim in self.select:
+                cases = cases.sel({dim: [each for each in self.select[dim] if each in cases[dim]]})
+            if not cases.sizes[dim]:
+                raise NotApplicable(f"none of these is {noun} in {label}")
+        if np.isinf(cases["quantile"]).any():
+            raise NotApplicable("some of the forecasts reach to infinity")
+        return cases
 
     def refuse(self, *options: str) -> None:
         """Scores are over all truths and entries, and only `scores` has a choice of what to show."""
@@ -120,3 +125,8 @@ def ranges_of(cases: xr.Dataset) -> dict[str, np.ndarray]:
 def score_columns(figures: dict[str, Any], key: str) -> dict[str, float]:
     found = np.array([figures["intervals"][key][0], figures[key], figures["intervals"][key][1]], float)
     return dict(zip(("low", "value", "high"), found, strict=True))
+
+
+def _entries_of(cases: xr.Dataset) -> list[str]:
+    """Their labels alone: `2050` for `T_t[2050]`."""
+    return [str(key).partition("[")[2].removesuffix("]") for key in cases["entry"].values]
