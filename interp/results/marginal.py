@@ -93,7 +93,7 @@ class Marginal:
 def mixture(parts: Sequence[Marginal]) -> Marginal:
     """Each part counts equally, however many draws it has."""
     values, weights = np.concatenate([x.values for x in parts]), np.concatenate([x.shares() for x in parts])
-    return Marginal(values, weights, of_draws=any(x.weights is None for x in parts))
+    return Marginal(values, weights, of_draws=any(x.of_draws or x.weights is None for x in parts))
 
 
 def is_exact(model: Model, name: str) -> bool:

@@ -8,6 +8,7 @@ import pytest
 from scipy import optimize, stats
 
 import interp
+from interp.results.marginal import Marginal, mixture
 
 AWKWARD = r"=1+1 100% & $x_1$ {\input #} ~ é"
 
@@ -71,3 +72,9 @@ def test_a_bad_figure_is_refused(gamma, wanted, message):
 )
 def test_heavy_tails_are_flagged(law, heavy):
     assert interp.parse(f"X ~ {law}").fit().diagnostics["heavy_tails"] == ["X"] * heavy
+
+
+def test_a_pool_of_weighted_draws_has_only_quantiles_that_were_drawn():
+    """`verify` pools such forecasts. Were they taken for an ensemble, a yes or no would get a median of 0.3."""
+    draws = Marginal(np.repeat([0.0, 1.0], [70, 30])[:, None]).reweighted(np.ones(100))
+    assert mixture([draws, draws]).quantiles([0.5, 0.69, 0.71]).ravel().tolist() == [0, 0, 1]
