@@ -9,11 +9,13 @@ import contextlib
 import hashlib
 import os
 import re
+import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import platformdirs
+
+from interp.output import scratch_folder
 
 MOST_BYTES = 256 * 2**20
 MOST_ENTRIES = 2000
@@ -47,13 +49,10 @@ def write(key: str, content: bytes) -> None:
     with contextlib.suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         _make_room(path.parent, len(content))
-        handle, temporary = tempfile.mkstemp(prefix=path.name, dir=path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(_seal(key, content) + content)
-            Path(temporary).replace(path)
-        finally:
-            Path(temporary).unlink(missing_ok=True)
+        with scratch_folder(path) as folder:
+            (temporary := folder / path.name).touch(0o600)
+            temporary.write_bytes(_seal(key, content) + content)
+            temporary.replace(path)
 
 
 def _path(key: str) -> Path | None:
@@ -72,7 +71,7 @@ def _is_private(status: os.stat_result) -> bool:
 
 
 def _make_room(folder: Path, needed: int) -> None:
-    """Those used longest ago go first, with whatever an interrupted run left. No other file is touched."""
+    """Those used longest ago go first, with whatever a killed run left. No other file is touched."""
     entries = []
     for path in folder.iterdir():
         if _OURS.fullmatch(path.name):
@@ -81,4 +80,4 @@ def _make_room(folder: Path, needed: int) -> None:
     for newer, (_, size, path) in enumerate(sorted(entries, reverse=True), 1):
         if (needed := needed + size) > MOST_BYTES or newer >= MOST_ENTRIES:
             with contextlib.suppress(OSError):
-                path.unlink()
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
-import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from interp.errors import fault
+from interp.errors import InterpError, fault
 
 MARK = "Written by interp, which may replace this file unless you remove this line."
+
+_renaming = threading.Lock()
+_scratch_folders: set[Path] = set()
 
 
 def is_zarr(path: str | os.PathLike) -> bool:
@@ -36,13 +41,50 @@ def check_writable(path: str | os.PathLike) -> Path:
 def replacing(path: str | os.PathLike) -> Iterator[Path]:
     """A temporary path, which takes the place of `path` if the block ends well."""
     target = check_writable(path)
-    with _explaining(path), tempfile.TemporaryDirectory(prefix=".interp-", dir=target.parent) as folder:
-        yield (temporary := Path(folder) / target.name)
-        if target.is_dir() and temporary.is_dir():
-            target.replace(Path(folder) / f"{target.name} before")
-        elif target.exists():
+    with _explaining(path), scratch_folder(target.parent / ".interp-") as folder:
+        yield (temporary := folder / target.name)
+        if target.is_file():
             shutil.copymode(target, temporary)
-        temporary.replace(target)
+        with _renaming:
+            _swap(temporary, target, folder / f"{target.name} before")
+
+
+@contextmanager
+def scratch_folder(prefix: Path) -> Iterator[Path]:
+    """A new folder that goes when the block ends, or when the program is interrupted."""
+    folder = prefix.absolute().with_name(prefix.name + os.urandom(6).hex())
+    try:
+        with _renaming:
+            _scratch_folders.add(folder)
+            folder.mkdir(0o700)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        _scratch_folders.discard(folder)
+
+
+def stop_writing() -> list[Path]:
+    """For a process that is about to end: no further file takes its place. Returns the folders left to remove."""
+    _renaming.acquire()
+    return list(_scratch_folders)
+
+
+def write_zarr(data: Any, path: Path, **options: Any) -> None:
+    """After a failure or Ctrl-C, Zarr's own thread would go on writing, and make the scratch folder anew."""
+    import asyncio
+
+    from zarr.core.sync import sync
+
+    async def writes_under_way() -> None:
+        while others := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.gather(*others, return_exceptions=True)
+
+    try:
+        # Version 2 is the one that fixes how text is stored, and that every reader has.
+        data.to_zarr(path, zarr_format=2, **options)
+    except BaseException:
+        sync(writes_under_way())
+        raise
 
 
 def write_marked(path: str | os.PathLike, text: str, comment: str) -> None:
@@ -54,10 +96,30 @@ def write_marked(path: str | os.PathLike, text: str, comment: str) -> None:
         temporary.write_text(mark + text, encoding="utf-8")
 
 
+def lack_of_room(error: BaseException | None) -> OSError | None:
+    """The full disk behind an error, if there is one. A library that meets one may fail again as it tidies up."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return error
+    return lack_of_room(error.__context__) if error and not isinstance(error, InterpError) else None
+
+
+def _swap(new: Path, target: Path, aside: Path) -> None:
+    """One folder cannot be renamed over another, so the old one steps aside, and comes back if the new one fails."""
+    try:
+        if target.is_dir() and new.is_dir():
+            target.replace(aside)
+        new.replace(target)
+    finally:
+        if aside.exists() and not target.exists():
+            aside.replace(target)
+
+
 @contextmanager
 def _explaining(path: str | os.PathLike) -> Iterator[None]:
     try:
         yield
-    # The netCDF library reports a full disk as a RuntimeError.
-    except (OSError, RuntimeError) as error:
-        raise fault(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from None
+    except Exception as error:
+        # The netCDF library reports a full disk as a RuntimeError.
+        if cause := lack_of_room(error) or (isinstance(error, OSError | RuntimeError) and error):
+            raise fault(f"cannot write {path}: {getattr(cause, 'strerror', None) or cause}") from None
+        raise

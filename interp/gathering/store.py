@@ -14,7 +14,7 @@ import xarray as xr
 
 from interp.errors import InterpError, fault
 from interp.gathering.reading import LIBRARY, opened
-from interp.output import check_writable, is_zarr, replacing
+from interp.output import check_writable, is_zarr, replacing, write_zarr
 
 MARK = "gathered_by"
 _CHUNK_VALUES = 2**18
@@ -113,7 +113,7 @@ def writing(path: str | os.PathLike, frame: Frame) -> Iterator[InFile]:
         if is_zarr(path):
             with opened(temporary) as dataset:
                 runs = dataset.drop_encoding().chunk(dict.fromkeys(frame.dims[: frame.run_dims], 1))
-                runs.to_zarr(final, zarr_format=2, chunkmanager_store_kwargs={"scheduler": "synchronous"})
+                write_zarr(runs, final, chunkmanager_store_kwargs={"scheduler": "synchronous"})
         check_out(path)
 
 

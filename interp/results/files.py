@@ -12,7 +12,7 @@ import xarray as xr
 
 from interp.data.labelled import safe_name
 from interp.errors import fault
-from interp.output import check_writable, is_zarr, replacing
+from interp.output import check_writable, is_zarr, replacing, write_zarr
 
 FORMAT_VERSION = 1
 DRAW_DIMENSIONS = ("chain", "draw")
@@ -29,11 +29,10 @@ def stored_name(name: str) -> str:
 def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
     with replacing(check_result_path(path)) as temporary:
         if is_zarr(path):
-            # Version 2 is the one that fixes how text is stored, and that every reader has.
             order = json.dumps({node.path: list(node.data_vars) for node in tree.subtree})
             tree = tree.copy()
             tree.attrs = {**tree.attrs, _ORDER: order}
-            tree.to_zarr(temporary, zarr_format=2)
+            write_zarr(tree, temporary)
         else:
             tree.to_netcdf(temporary, engine="netcdf4")
 
