@@ -97,7 +97,7 @@ class Calibration(Showable):
         rows = []
         for name, figures in self._figures.items():
             is_failing = name in self.failing
-            words = [_fault(name, self.ranks[name])] * is_failing
+            words = [_fault(name, self.ranks[name])] if is_failing else []
             words += [f"one of {entries[name]:,} entries each time"] * bool(entries[name] > 1)
             rows.append(Row((name,), figures, 1, "; ".join(words), trusted=not is_failing))
         return Table(f"Calibration of {self._about['name']}", ("quantity",), _COLUMNS, rows)
