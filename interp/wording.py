@@ -1,7 +1,8 @@
 """Counts and lists as they read in a sentence."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 
 def count(number: int, noun: str) -> str:
@@ -21,3 +22,9 @@ def listing(items: Iterable[object], most: int = 8, last: str = "and") -> str:
 
 def quoted(names: Iterable[object], most: int = 8, last: str = "and") -> str:
     return listing((f"`{name}`" for name in names), most, last)
+
+
+def told_apart(names: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
+    """A name that is repeated or reserved is followed by its place: `spec (2)`."""
+    repeats = Counter([*names, *reserved])
+    return [name if repeats[name] == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]

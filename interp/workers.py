@@ -32,7 +32,7 @@ def connected(scheduler: Scheduler) -> Iterator[Any]:
 
         client = Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except ImportError:
-        raise fault("--scheduler needs dask.distributed", fix="pip install 'interp[cluster]'") from None
+        raise fault("--scheduler needs dask.distributed", fix="pip install distributed") from None
     except (OSError, ValueError) as error:
         raise fault(f"cannot reach a Dask scheduler at {scheduler}: {error}", fix="as in tcp://HOST:8786") from None
     with client:

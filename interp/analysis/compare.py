@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from interp.analysis.variants import SpecLike, Statements, Variant, variants_of
+from interp.analysis.variants import Specs, Statements, Variant, variants_of
 from interp.errors import InterpWarning, Problems, fault
 from interp.options import DRAWS, Method, Options, checked_options
 from interp.progress import named, progress_bar
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def compare(
-    specs: SpecLike | Sequence[SpecLike] | Mapping[str, SpecLike],
+    specs: Specs,
     data: Data = None,
     *,
     set: Statements = (),

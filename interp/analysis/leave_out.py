@@ -9,6 +9,7 @@ import jax
 import numpy as np
 from scipy import optimize, special
 
+from interp.analysis.masking import is_separable, likelihoods_over, still_counts_in
 from interp.compile.known import Known
 from interp.compile.reported import Reported, reported
 from interp.compile.validate import validate
@@ -16,12 +17,11 @@ from interp.errors import InterpError
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import can_reweight, weights_ess
 from interp.infer.engine import infer, sample_points
-from interp.model.expressions import Along, Expr, Pick, Reduce, Ref
 from interp.model.indices import model_letter
 from interp.model.model import Evidence, Model
 from interp.pipeline import Fit
 from interp.progress import Progress, silent
-from interp.results.marginal import Marginal
+from interp.results.marginal import Marginal, is_exact
 from interp.results.summary import drawn_quantity, exact_quantity
 
 LEAST_SHARE = 0.2
@@ -57,10 +57,10 @@ class LeaveOut:
         self._letters = {x for x, index in self._model.indices.items() if index.dimension == self._dimension}
         axes = [self._known.bound.axes[x] for x in sorted(self._letters)]
         self._labels = {int(code): name for axis in axes for code, name in zip(axis.codes, axis.names(), strict=True)}
-        self.likelihoods = [x for x in self._model.likelihoods if self._letters & set(x.letters)]
+        self.likelihoods = likelihoods_over(self._model, self._letters)
         step = min(len(self._labels) // MOST_IN_FULL, fit.options.draws // FEWEST_DRAWS)
         self._points = fit.draws.sample.flat[:: max(step, 1)]
-        self.is_separable = bool(self.likelihoods) and self._is_separable()
+        self.is_separable = is_separable(self._model, self._letters)
 
     def explained(self) -> dict[str, list[float]]:
         """The observed values of each model that has any."""
@@ -74,17 +74,11 @@ class LeaveOut:
         return found
 
     def can_mask(self, quantity: Reported | None) -> bool:
-        """A model whose data are masked still counts in a mean over models, and its data in a residual."""
-        model = self._model
+        """Otherwise the data are bound again without each model."""
         if not quantity or not self.is_separable:
             return self.is_separable
-        behind = model.upstream([quantity.variable])
-        nodes = [*(model.variables[name] for name in model.behind_evidence.union(behind)), *model.evidence]
-        parts = (part for node in nodes for part in node.parts())
-        observed = {each.value.variable for each in self.likelihoods}
-        return observed.isdisjoint(behind) and not any(
-            isinstance(part, Reduce) and self._letters & set(part.over) for part in parts
-        )
+        name = quantity.variable
+        return not is_exact(self._model, name) and not still_counts_in(self._model, self._letters, name)
 
     def baseline(self, quantity: Reported) -> Marginal:
         """Draws with every model in, from the same random numbers as the reweighted ones, so that noise cancels."""
@@ -107,18 +101,21 @@ class LeaveOut:
                 yield found
 
     def _masked(self, masked: Compiled, whole: np.ndarray, label: str, quantity: Reported | None) -> Without:
-        fit, sample = self._fit, self._fit.draws.sample
+        sample = self._fit.draws.sample
         without, batches = self._integrated(masked)
         own = whole - without
         weights, size = special.softmax(-own), sample.ess or sample.diagnostics["least_ess"]
         share = weights_ess(weights) / len(own)
-        if can_reweight(weights, LEAST_SHARE) and not any(
-            _support_may_move(self._model, each) for each in self.likelihoods
-        ):
+        support_may_move = any(_support_may_move(self._model, each) for each in self.likelihoods)
+        if can_reweight(weights, LEAST_SHARE) and not support_may_move:
             marginal = self._draws_of(quantity, masked, self._points, batches).reweighted(weights) if quantity else None
             score, variance = np.log(len(own)) - special.logsumexp(-own), max(1 / share - 1, 0) / min(size, len(own))
             return Without(label, marginal, share * min(size, len(own)), score, np.sqrt(variance))
+        return self._sampled_again(masked, own, label, quantity)
 
+    def _sampled_again(self, masked: Compiled, own: np.ndarray, label: str, quantity: Reported | None) -> Without:
+        """`own` is the log density of the model's data at the draws of the whole fit."""
+        fit, sample = self._fit, self._fit.draws.sample
         draws = min(fit.options.draws, 4000 if quantity else 2000)
         masked, again, _ = sample_points(masked, sample.method == "importance", draws, fit.rng(label), silent)
         ess = min(again.ess or again.diagnostics["least_ess"], draws)
@@ -169,34 +166,6 @@ class LeaveOut:
             own = [bound.axes[x].codes[bound.grid(axes, x)] == code for x in self._letters & set(evidence.letters)]
             marks[evidence] = np.any(own, axis=0).reshape(bound.shape(axes)) & ~np.isnan(self._values(evidence))
         return marks
-
-    def _is_separable(self) -> bool:
-        """Whether a model's data matter only through its own likelihood terms, which can then be masked."""
-        model = self._model
-        data = {
-            x for x, each in model.variables.items() if x not in model.unknowns and self._letters & set(each.letters)
-        }
-
-        def pools(part: Expr) -> bool:
-            picks = {at.letter for at in part.at if isinstance(at, Pick)} if isinstance(part, Ref) else set()
-            crosses = self._letters & (set(part.over) if isinstance(part, Reduce | Along) else picks)
-            counts = isinstance(part, Reduce) and part.reduction.name == "count"
-            return bool(crosses) and (counts or not data.isdisjoint(model.upstream(part.reads)))
-
-        def can_be_masked(evidence: Evidence) -> bool:
-            variable = model.variables[evidence.value.variable]
-            extents = [[model.indices[x].extent for x in node.letters] for node in (variable, evidence)]
-            is_read = any(model.variables[name].origins for name in model.upstream([variable.name]))
-            return (
-                is_read
-                and sorted(map(repr, extents[0])) == sorted(map(repr, extents[1]))
-                and (evidence.law.family.gaussian or not evidence.law.over)
-            )
-
-        nodes = [*model.variables.values(), *model.evidence]
-        pooled = any(pools(part) for node in nodes for part in node.parts())
-        assessed = any(each.is_assessment and self._letters & set(each.letters) for each in model.evidence)
-        return not pooled and not assessed and all(map(can_be_masked, self.likelihoods))
 
 
 def _support_may_move(model: Model, evidence: Evidence) -> bool:

@@ -14,7 +14,7 @@ from interp.compile.reported import whole
 from interp.infer.compilation import compiler_options
 from interp.infer.diagnostics import can_reweight
 from interp.pipeline import Fit
-from interp.results.marginal import Marginal
+from interp.results.marginal import LIKELY, Marginal
 
 POWERS = (0.8, 1.25)
 LEAST_SHARE = 0.5
@@ -67,7 +67,7 @@ def learned(fit: Fit) -> Iterator[Learned]:
     for name in priors_of(fit):
         parameter = whole(fit.known, name)
         before, after = (
-            Marginal(np.concatenate(parameter.take(draws.values[name]))).quantiles([0.17, 0.5, 0.83]).reshape(3, -1).T
+            Marginal(np.concatenate(parameter.take(draws.values[name]))).quantiles(LIKELY).reshape(3, -1).T
             for draws in (fit.prior, fit.draws)
         )
         for key, (low, median, high), now in zip(parameter.entries(fit.known), before, after, strict=True):

@@ -14,9 +14,9 @@ from interp.pipeline import Fit
 from interp.progress import Progress
 from interp.results.marginal import Marginal
 from interp.results.rows import Entries
+from interp.results.statistics import USUAL_QUANTILES
 from interp.wording import listing
 
-_LEVELS = (0.05, 0.17, 0.5, 0.83, 0.95)
 _DENSITY_AT_MEDIAN = 0.4
 """In units of the spread, as for a normal distribution."""
 
@@ -28,7 +28,7 @@ class _Baseline:
 
     def change(self, kind: str, name: str, power: float, other: Marginal, ess: float | None = None) -> Change:
         """Without an `ess` of its own, `other` pairs with the baseline draw by draw, and most noise cancels."""
-        before, after = self.marginal.quantiles(_LEVELS), other.quantiles(_LEVELS)
+        before, after = self.marginal.quantiles(USUAL_QUANTILES), other.quantiles(USUAL_QUANTILES)
         with np.errstate(all="ignore"):
             shift = (after[2] - before[2]) / ((before[3] - before[1]) / 2)
             width = (after[4] - after[0]) / (before[4] - before[0]) - 1
@@ -45,18 +45,13 @@ class _Baseline:
 def sensitivity_of(fit: Fit, progress: Progress) -> Sensitivity:
     target, notes = _flat_target(fit), list[str]()
     progress("scaling each prior", None)
-    changes, drawn = [], _Baseline(target.marginal, target.ess)
-    for scaled in () if fit.quantities[0].is_exact else power_scaled(fit):
-        changes.append(drawn.change("prior", scaled.name, scaled.power, target.marginal.reweighted(scaled.weights)))
-    if not fit.quantities[0].is_exact and (flat := [x for x in priors_of(fit) if x not in {y.name for y in changes}]):
-        notes.append(
-            f"no power changes a flat prior: to test that of {listing(flat, 30, 'or')}, try others with --sweep"
-        )
+    drawn, is_exact = _Baseline(target.marginal, target.ess), fit.quantities[0].is_exact
+    changes = [] if is_exact else _with_each_prior_scaled(fit, drawn, notes)
     parameters = list(learned(fit)) if fit.known.model.evidence else []
     ends = {
         each.name: _at_either_end(target.marginal, fit.draws.values[each.name].ravel())
         for each in parameters
-        if not each.is_informed and each.key == each.name != target.name and not fit.quantities[0].is_exact
+        if not each.is_informed and each.key == each.name != target.name and not is_exact
     }
     models = _without_each_model(fit, drawn, progress, notes)
     priors = {name: law.span.text for name, law in fit.known.model.latents.items() if law.span}
@@ -76,13 +71,20 @@ def _at_either_end(target: Marginal, parameter: np.ndarray) -> list[list[float]]
     return [np.quantile(fifths[end], [0.05, 0.95]).tolist() for end in (0, -1)]
 
 
+def _with_each_prior_scaled(fit: Fit, drawn: _Baseline, notes: list[str]) -> list[Change]:
+    changes = [drawn.change("prior", x.name, x.power, drawn.marginal.reweighted(x.weights)) for x in power_scaled(fit)]
+    scaled = {each.name for each in changes}
+    if flat := listing((name for name in priors_of(fit) if name not in scaled), 30, "or"):
+        notes.append(f"no power changes a flat prior: to test that of {flat}, try others with --sweep")
+    return changes
+
+
 def _without_each_model(fit: Fit, drawn: _Baseline, progress: Progress, notes: list[str]) -> list[Change]:
     letter, quantity = model_index(fit.known), fit.quantities[0]
     if not letter:
         notes.append("no model was left out, since the spec has no index over models")
         return []
     leave_out, changes = LeaveOut(fit, letter), []
-    leave_out.is_separable &= not quantity.is_exact
     paired = drawn
     if leave_out.can_mask(quantity.of):
         baseline = leave_out.baseline(quantity.of)

@@ -9,11 +9,9 @@ import numpy as np
 import xarray as xr
 
 from interp.analysis.priors import Learned
-from interp.analysis.sensitivity_report import Change, Sensitivity
+from interp.analysis.sensitivity_report import MOVES, Change, Sensitivity
 from interp.results.marginal import Marginal
 from interp.results.result import Result
-
-_MOVES = ("shift", "shift_error", "width_change")
 
 
 def sensitivity_tree(found: Sensitivity) -> xr.DataTree:
@@ -25,7 +23,7 @@ def sensitivity_tree(found: Sensitivity) -> xr.DataTree:
     for case, each in enumerate(marginals):
         values[case, : len(each.values)] = each.values
         weights[case, : len(each.values)] = np.nan if each.weights is None else each.weights
-    figures = {name: [np.zeros(shape[2]), *(getattr(each, name) for each in changes)] for name in _MOVES}
+    figures = {name: [np.zeros(shape[2]), *(getattr(each, name) for each in changes)] for name in MOVES}
     figures["ess"] = [target.ess, *(each.ess for each in changes)]
     group = xr.Dataset(
         {
@@ -63,7 +61,7 @@ def read_sensitivity(tree: xr.DataTree) -> Sensitivity:
             name,
             power,
             _marginal(case, target.marginal.weights is None),
-            *(case[figure].values for figure in ("ess", *_MOVES)),
+            *(case[figure].values for figure in ("ess", *MOVES)),
         )
         for (kind, name, power), case in zip(about["changes"], others, strict=True)
     ]

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from interp.render.table import ESS, Column, Row, Table, notebook_html, rounded
-from interp.render.text import account_text
+from interp.render.text import account_text, with_lines
 from interp.results.files import write_tree
 from interp.results.marginal import Marginal
 from interp.results.result import Result, plain
-from interp.results.rows import Entries
+from interp.results.rows import Entries, by_key
 from interp.results.showing import Showable
-from interp.results.statistics import Statistic, Wanted, statistics
+from interp.results.statistics import Statistic, Wanted, statistics, usual_and
 from interp.wording import listing
 
 if TYPE_CHECKING:
@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 NOTABLE = 0.1
 """A shift in spreads, or a relative change of width; for a prior, per doubling of its power."""
 MODELS_SHOWN = 5
+MOVES = ("shift", "shift_error", "width_change")
 
-_MOVES = Column("shift", ("shift",), "signed"), Column("error", ("shift_error",), "probability")
+_SHIFT = Column("shift", ("shift",), "signed"), Column("error", ("shift_error",), "probability")
 _WIDTH = Column("width", ("width_change",), "percent")
 
 
@@ -55,6 +56,10 @@ class Change:
     def influence(self) -> np.ndarray:
         return np.nan_to_num(np.fmax(np.abs(self.shift), np.abs(self.width_change)))
 
+    def moves(self, entry: int) -> dict[str, float | None]:
+        found = {name: float(getattr(self, name)[entry]) for name in MOVES}
+        return {name: value if math.isfinite(value) else None for name, value in found.items()}
+
 
 @dataclass(frozen=True, repr=False)
 class Sensitivity(Showable):
@@ -79,25 +84,29 @@ class Sensitivity(Showable):
     @property
     def findings(self) -> dict[str, list[str]]:
         found = {"priors": self._on_priors(), "data": self._on_learning(), "models": self._on_models()}
-        return {heading: lines for heading, lines in (found | {"notes": self._notes}).items() if lines}
+        return with_lines(found | {"notes": self._notes})
+
+    def changes_to(self, kind: str) -> list[Change]:
+        """Those to a `prior`, the weaker before the stronger; or those that leave out a `model`."""
+        return [each for each in self.changes if each.kind == kind]
 
     def table(self, models: int | None = None, **wanted: Unpack[Wanted]) -> Table:
         """With only so many of the most influential `models`, if given, and the options of `Result.table`."""
         chosen = statistics(**(wanted or {"quantiles": (0.05, 0.5, 0.95)}))
-        changes = [*(each for each in self.changes if each.kind == "prior"), *self._by_influence()[:models]]
+        changes = [*self.changes_to("prior"), *self._by_influence()[:models]]
         stated = self.target.rows(chosen, "as stated")
         rows = [stated, *(self._rows(each, chosen) for each in changes)]
         ordered = [dataclasses.replace(row, unit=same[0].unit) for same in zip(*rows, strict=True) for row in same]
-        return Table("", ("quantity", "change"), [*(each.column for each in chosen), ESS, *_MOVES, _WIDTH], ordered)
+        return Table("", ("quantity", "change"), [*(each.column for each in chosen), ESS, *_SHIFT, _WIDTH], ordered)
 
     def to_dict(self, **wanted: Unpack[Wanted]) -> dict[str, Any]:
         """What `sensitivity --json` prints."""
-        chosen, priors = [*statistics(), *(statistics(**wanted) if wanted else ())], defaultdict(list)
+        chosen, priors = usual_and(wanted), defaultdict(list)
 
         def summary(change: Change) -> dict[str, Any]:
-            return {"summary": {row.labels[0]: row.figures for row in self._rows(change, chosen)}}
+            return {"summary": by_key(self._rows(change, chosen))}
 
-        for each in (each for each in self.changes if each.kind == "prior"):
+        for each in self.changes_to("prior"):
             priors[each.name].append({"power": each.power, **summary(each)})
         parameters = {
             x.key: {"informed": x.is_informed, "width_ratio": x.width_ratio, "shift": x.shift} for x in self._learned
@@ -120,12 +129,9 @@ class Sensitivity(Showable):
 
     def _rows(self, change: Change, chosen: list[Statistic]) -> list[Row]:
         entries = dataclasses.replace(self.target, marginal=change.marginal, ess=change.ess, description="")
-        moves = {key: getattr(change, key).tolist() for key in ("shift", "shift_error", "width_change")}
         return [
-            dataclasses.replace(
-                row, figures={**row.figures, **{k: x[i] if math.isfinite(x[i]) else None for k, x in moves.items()}}
-            )
-            for i, row in enumerate(entries.rows(chosen, change.label))
+            dataclasses.replace(row, figures={**row.figures, **change.moves(entry)})
+            for entry, row in enumerate(entries.rows(chosen, change.label))
         ]
 
     def _by_influence(self) -> list[Change]:
@@ -135,10 +141,10 @@ class Sensitivity(Showable):
 
         with np.errstate(all="ignore"):
             mean = self.target.marginal.mean()
-            return sorted((each for each in self.changes if each.kind == "model"), key=size, reverse=True)
+            return sorted(self.changes_to("model"), key=size, reverse=True)
 
     def _on_priors(self) -> list[str]:
-        scaled, lines, slight = [each for each in self.changes if each.kind == "prior"], [], []
+        scaled, lines, slight = self.changes_to("prior"), [], []
         for weaker, stronger in zip(scaled[::2], scaled[1::2], strict=True):
             doublings = math.log2(stronger.power / weaker.power)
             shift, width = (
@@ -160,7 +166,7 @@ class Sensitivity(Showable):
         ]
 
     def _on_learning(self) -> list[str]:
-        lines, unit = [], self.target.rows(statistics())[0].unit
+        lines, informed, unit = [], [], self.target.rows(statistics())[0].unit
         for name in dict.fromkeys(each.name for each in self._learned):
             entries = [each for each in self._learned if each.name == name]
             same = [each for each in entries if not each.is_informed]
@@ -168,16 +174,13 @@ class Sensitivity(Showable):
                 who = name if len(same) == len(entries) else listing((each.key for each in same), 4)
                 ratio = np.median([each.width_ratio for each in same])
                 lines.append(f"these data do not inform {who}: the posterior is {ratio:.0%} as wide as the prior")
+            else:
+                informed.append(name)
             if name in self._ends:
                 low, high = (" to ".join(rounded(x, unit) for x in ends) for ends in self._ends[name])
                 lines.append(
                     f"  {self.target.keys[0]} is {low} (5-95%) in the lowest fifth of {name}, {high} in the highest"
                 )
-        informed = [
-            x
-            for x in dict.fromkeys(x.name for x in self._learned)
-            if all(y.is_informed for y in self._learned if y.name == x)
-        ]
         return [*lines, *[f"these data inform {listing(informed, 30)}"] * bool(informed)]
 
     def _on_models(self) -> list[str]:

@@ -13,11 +13,12 @@ from pathlib import Path
 from interp.analysis.sweep import Sweep, parse_sweep
 from interp.errors import InterpError, NothingToReplace, fault
 from interp.spec import Spec, load
-from interp.wording import quoted
+from interp.wording import quoted, told_apart
 
 MOST_FITS = 500
 
 SpecLike = Spec | str | os.PathLike
+Specs = SpecLike | Sequence[SpecLike] | Mapping[str, SpecLike]
 Statements = str | Sequence[str]
 
 
@@ -31,7 +32,7 @@ class Variant:
 
 
 def variants_of(
-    specs: SpecLike | Sequence[SpecLike] | Mapping[str, SpecLike],
+    specs: Specs,
     settings: Statements,
     sweep: Statements,
     reserved: tuple[str, ...] = ("pooled",),
@@ -39,10 +40,9 @@ def variants_of(
     """Each statement applies to every spec that has it; the notes name the rest."""
     by_name, notes = _by_name(specs, reserved), list[str]()
     for statement in as_list(settings):
-        changed = _where_it_applies(by_name, statement, notes)
-        by_name |= {name: by_name[name].set(statement) for name in changed}
+        by_name |= _set_where_it_applies(by_name, statement, notes)
     sweeps = [
-        (each, _where_it_applies(by_name, each.statement(each.values[0]), notes))
+        (each, _set_where_it_applies(by_name, each.statement(each.values[0]), notes))
         for each in _sweeps(sweep, len(by_name))
     ]
     variants = [
@@ -57,9 +57,7 @@ def swept(spec: Spec, sweep: Statements) -> list[Variant]:
     return list(_variants("", False, spec, _sweeps(sweep, 1)))
 
 
-def _by_name(
-    specs: SpecLike | Sequence[SpecLike] | Mapping[str, SpecLike], reserved: tuple[str, ...]
-) -> dict[str, Spec]:
+def _by_name(specs: Specs, reserved: tuple[str, ...]) -> dict[str, Spec]:
     given = list(specs.values()) if isinstance(specs, Mapping) else [specs] if isinstance(specs, SpecLike) else specs
     loaded = [each if isinstance(each, Spec) else load(each) for each in given]
     if isinstance(specs, Mapping):
@@ -68,28 +66,25 @@ def _by_name(
         names = [Path(spec.name).stem.strip("<>") for spec in loaded]
     if not names:
         raise fault("no spec is given")
-    repeats = Counter([*names, *reserved])
-    return {
-        name if repeats[name] == 1 else f"{name} ({place})": spec
-        for place, (name, spec) in enumerate(zip(names, loaded, strict=True), 1)
-    }
+    return dict(zip(told_apart(names, reserved), loaded, strict=True))
 
 
-def _where_it_applies(specs: dict[str, Spec], statement: str, notes: list[str]) -> list[str]:
-    lacking: dict[str, InterpError] = {}
+def _set_where_it_applies(specs: dict[str, Spec], statement: str, notes: list[str]) -> dict[str, Spec]:
+    """Only the specs that have such a statement to replace."""
+    changed, lacking = dict[str, Spec](), dict[str, InterpError]()
     for name, spec in specs.items():
         try:
-            spec.set(statement)
+            changed[name] = spec.set(statement)
         except InterpError as error:
             if not all(isinstance(problem, NothingToReplace) for problem in error.problems):
                 raise
             lacking[name] = error
-    if lacking and len(lacking) == len(specs):
+    if not changed:
         raise next(iter(lacking.values()))
     if lacking:
         (first, *_) = next(iter(lacking.values())).problems
         notes.append(f"{first.message} in {quoted(lacking)}, so `{statement}` is not applied there")
-    return [name for name in specs if name not in lacking]
+    return changed
 
 
 def _sweeps(given: Statements, specs: int) -> list[Sweep]:

@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from interp.cells.fitting import EMPTY, FAILED, FITTED, REJECTED, UNTRUSTED
 from interp.errors import fault
-from interp.render.table import Row, Table, notebook_html
-from interp.render.text import account_text, printable
+from interp.render.table import Row, Table, notebook_html, terminal_text
 from interp.results.files import write_tree
+from interp.results.outcomes import EMPTY, FAILED, FITTED, REJECTED, UNTRUSTED
 from interp.results.result import entry_keys, plain
 from interp.results.rows import columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
+from interp.results.tails import is_too_wide
 from interp.results.units import units_by_row
 from interp.wording import count, listing
 
@@ -58,7 +58,7 @@ class Cells(Showable):
     @property
     def ok(self) -> bool:
         """Whether every cell that has data was fitted, or rejected by the spec."""
-        return not self._cases(FAILED) and not self._cases(UNTRUSTED)
+        return not self._reasons(FAILED) and not self._reasons(UNTRUSTED)
 
     @property
     def account(self) -> dict[str, list[str]]:
@@ -73,11 +73,12 @@ class Cells(Showable):
         found = [
             f"{count(len(cases), 'cell')} {words} ({listing(cases)}); the first: {next(iter(cases.values()))}"
             for outcome, words in endings.items()
-            if (cases := self._cases(outcome))
+            if (cases := self._reasons(outcome))
         ]
         for name, figures in self.maps.data_vars.items():
             sd, low, high = (figures.sel(statistic=key) for key in ("sd", "q17", "q83"))
-            if number := int(((sd > high - low) & (high > low) & figures.sel(statistic="ess").notnull()).sum()):
+            is_drawn = figures.sel(statistic="ess").notnull()
+            if number := int((is_too_wide(sd, low, high) & is_drawn).sum()):
                 found.append(
                     f"heavy tails make the mean and sd of `{name}` a poor guide in {number:,}: quote the quantiles"
                 )
@@ -136,8 +137,7 @@ class Cells(Showable):
         write_tree(self.datatree, path)
 
     def __repr__(self) -> str:
-        warnings = (printable(f"warning: {line}") for line in self.warnings)
-        return "\n\n".join([str(self.overview()), account_text(self.account), *warnings])
+        return terminal_text(self.overview(), self.warnings, self.account)
 
     def _repr_html_(self) -> str:
         return notebook_html(self.overview(), self.warnings, self.account)
@@ -153,7 +153,8 @@ class Cells(Showable):
             raise fault(f"the cells' summaries do not hold {listing(lacking)}", fix="give that option to `fit --by`")
         return wanted
 
-    def _cases(self, outcome: str) -> dict[str, str]:
+    def _reasons(self, outcome: str) -> dict[str, str]:
+        """The reason for each cell that had this outcome, by its labels."""
         found = self.group("diagnostics")
         places = np.argwhere(found["outcome"].values == outcome)
         labels = [found[name].values for name in self.by]
@@ -163,11 +164,10 @@ class Cells(Showable):
         }
 
     def _cells(self) -> Iterator[tuple[dict[str, Any], dict[str, dict], dict[str, str]]]:
+        """The labels, the figures by key and the diagnostics of each cell that is not empty."""
         found, names = self.group("diagnostics"), self.maps["statistic"].values.tolist()
-        texts, labels = (
-            {str(x): y.values for x, y in found.data_vars.items()},
-            [found[x].values.tolist() for x in self.by],
-        )
+        texts = {str(name): array.values for name, array in found.data_vars.items()}
+        labels = [found[name].values.tolist() for name in self.by]
         quantities = [
             (entry_keys(x, 1 + len(self.by)), x.values, "is_time_reached" in x.attrs) for x in self.maps.values()
         ]

@@ -6,7 +6,6 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,7 +64,9 @@ class Chunks:
             self._along = {name: self._dimensions_of(x, ready) for name, x in model.variables.items() if x.origins}
             arrays = [x for name in self._along for o in model.variables[name].origins for _, x in locate(o, ready)]
             places = [(source, x) for source in ready for name in labels if (x := source.find(name)) is not None]
-        self._coordinates = frozenset(x for x in self._along if self._is_coordinate(model.variables[x]))
+        self._coordinates = frozenset(
+            x for x in self._along if any(_reads(model.variables[x], name) for name in labels)
+        )
         if not any(along for name, along in self._along.items() if name not in self._coordinates):
             raise fault(f"--by {','.join(labels)}: nothing that the spec reads differs between these labels")
         self._lifted = self._lift()
@@ -74,24 +75,19 @@ class Chunks:
         self._whole: Bound | None = None
         dims = {array.name for _, array in places}
         each = sum(math.prod(size for dim, size in array.sizes.items() if dim not in dims) for array in arrays)
-        room, self.blocks = (
-            int(np.clip(MOST_VALUES // max(each, 1), 1, MOST_QUICK_CELLS if is_quick else MOST_CELLS)),
-            dict[str, list[list[Label]]](),
-        )
-        for name, own in reversed(labels.items()):
-            pieces = -(-len(own) // room)
-            length = -(-len(own) // pieces)
-            self.blocks = {name: [own[at : at + length] for at in range(0, len(own), length)]} | self.blocks
-            room = max(room // length, 1)
-
-    def __iter__(self) -> Iterator[dict[str, list[Label]]]:
-        return (dict(zip(self.blocks, each, strict=True)) for each in itertools.product(*self.blocks.values()))
+        room = int(np.clip(MOST_VALUES // max(each, 1), 1, MOST_QUICK_CELLS if is_quick else MOST_CELLS))
+        self.pieces = _divided(labels, room)
+        self.blocks = [dict(zip(labels, block, strict=True)) for block in itertools.product(*self.pieces.values())]
+        """The labels of each chunk."""
+        # The search for a first fit reads the chunk that the workers then start with.
+        self.read = functools.lru_cache(maxsize=1)(self._read)
 
     def __len__(self) -> int:
-        return math.prod(map(len, self.blocks.values()))
+        return len(self.blocks)
 
-    def read(self, block: dict[str, list[Label]]) -> tuple[Chunk, Bound]:
+    def _read(self, number: int) -> tuple[Chunk, Bound]:
         """With the binding that all its cells share, apart from their values."""
+        block = self.blocks[number]
         bound = self._whole or self._bound({} if self._is_read_whole else block)
         self._whole = bound if self._is_read_whole else None
         cells = list(itertools.product(*block.values()))
@@ -118,23 +114,16 @@ class Chunks:
     def _bound(self, block: dict) -> Bound:
         return reconciled(self._lifted, bind(self._lifted, with_selection(self._sources, block), with_rows=True))
 
-    def _is_coordinate(self, variable: Variable) -> bool:
-        return any(x.variable.casefold() == name.casefold() for x in variable.origins for name in self.labels)
-
     def _dimensions_of(self, variable: Variable, sources: list[Source]) -> tuple[str, ...]:
         along = set()
         for origin in variable.origins:
             fixed = {dimension.casefold() for dimension, _ in origin.slices}
             for (source, array), name in itertools.product(locate(origin, sources), self.labels):
                 labels = source.find(name)
-                if (
-                    labels is not None
-                    and labels.ndim
-                    and set(labels.dims) <= set(array.dims)
-                    and name.casefold() not in fixed
-                ):
+                runs_along = labels is not None and labels.ndim and set(labels.dims) <= set(array.dims)
+                if runs_along and name.casefold() not in fixed:
                     along.add(name)
-        own = [name for name in along if any(x.variable.casefold() == name.casefold() for x in variable.origins)]
+        own = [name for name in along if _reads(variable, name)]
         return tuple(own or (name for name in self.labels if name in along))
 
     def _lift(self) -> Model:
@@ -146,6 +135,21 @@ class Chunks:
             _letter(name): Index(_letter(name), (name,), (name.casefold(),), (), None, span) for name in self.labels
         }
         return model.with_leading(added, letters)
+
+
+def _reads(variable: Variable, dimension: str) -> bool:
+    """Whether its values are the labels of this dimension, as with `data lat`."""
+    return any(origin.variable.casefold() == dimension.casefold() for origin in variable.origins)
+
+
+def _divided(labels: dict[str, list[Label]], room: int) -> dict[str, list[list[Label]]]:
+    """Each dimension in even pieces, whose products have at most `room` cells. The last is cut least."""
+    pieces = {}
+    for name, own in reversed(labels.items()):
+        length = math.ceil(len(own) / math.ceil(len(own) / room))
+        pieces[name] = [own[at : at + length] for at in range(0, len(own), length)]
+        room = max(room // length, 1)
+    return {name: pieces[name] for name in labels}
 
 
 def _lacking(model: Model, bound: Bound, rows: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -18,20 +18,19 @@ from interp.compile.reported import Reported, reported
 from interp.compile.validate import validate_values
 from interp.data.bound import Bound
 from interp.data.realign import moved
-from interp.errors import InterpError, NoValues, Rejection
+from interp.errors import InterpError, NoValues
 from interp.model.build import build_model
 from interp.model.times_reached import times_reached
 from interp.options import Options
 from interp.pipeline import without_evidence
 from interp.results.marginal import Marginal, exact_marginal, is_exact
+from interp.results.outcomes import EMPTY, FITTED, UNTRUSTED, outcome_of
 from interp.results.rows import figures_of
-from interp.results.statistics import Statistic, Wanted, statistics
+from interp.results.statistics import Wanted, usual_and
 from interp.syntax.files import SpecFile
 
 if TYPE_CHECKING:
     from interp.infer.refit import Refit, Refitter, Start
-
-FITTED, EMPTY, REJECTED, FAILED, UNTRUSTED = "fitted", "empty", "rejected", "failed", "untrustworthy"
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,6 @@ class Job:
     options: Options
     wanted: Wanted
     keeps_draws: bool
-
-    @property
-    def statistics(self) -> list[Statistic]:
-        every = [*statistics(), *(statistics(**self.wanted) if self.wanted else ())]
-        return list({each.column.keys: each for each in every}.values())
 
 
 @dataclass(frozen=True)
@@ -86,7 +80,7 @@ def fitter_for(job: Job) -> Fitter:
 
 class Fitter:
     def __init__(self, job: Job) -> None:
-        self._job, self._statistics = job, job.statistics
+        self._job, self._statistics = job, usual_and(job.wanted)
         self.model = build_model(job.file)
         self._fitted_model = without_evidence(self.model) if job.options.prior_only else self.model
         self.keys = [*dict.fromkeys(key for each in self._statistics for key in each.column.keys), "ess"]
@@ -128,13 +122,7 @@ class Fitter:
             return self._summarised(known.of(self._fitted_model), whole, rng, start)
         except InterpError as error:
             first = error.problems[0]
-            outcome = (
-                REJECTED
-                if isinstance(first, Rejection)
-                else EMPTY
-                if any(gaps) and isinstance(first, NoValues)
-                else FAILED
-            )
+            outcome = EMPTY if any(gaps) and isinstance(first, NoValues) else outcome_of(error)
             return Cell(outcome, reason=first.message, error=error)
 
     def _summarised(self, known: Known, whole: Bound, rng: np.random.Generator, start: Start | None) -> Cell:
@@ -143,14 +131,13 @@ class Fitter:
         refit = self._refit([x.variable for x in drawn])(known, rng, start) if drawn else None
         figures, draws = {}, {}
         found = self._of_draws(refit, drawn) if refit else {}
+        kept = _resampled(refit, options.draws) if refit and self._job.keeps_draws else None
         for each in quantities:
             axes = [[bound.axes[letter] for letter in each.axes] for bound in (known.bound, whole)]
             if exact := exact_marginal(known, each.variable):
                 found[each.name] = self._figures(exact.rearranged(each.take), np.nan)
-            elif self._job.keeps_draws and refit:
-                draws[each.name] = moved(
-                    each.take(refit.values[each.variable])[_resampled(refit, options.draws)], *axes
-                )
+            elif refit and kept is not None:
+                draws[each.name] = moved(each.take(refit.values[each.variable])[kept], *axes)
             figures[each.name] = moved(found[each.name], *axes)
         if not refit:
             return Cell(FITTED, "exact", figures=figures)
@@ -163,7 +150,10 @@ class Fitter:
             refit.marginal(np.concatenate([x.reshape(len(x), -1) for x in values], axis=1)), refit.ess
         )
         parts = np.split(together, np.cumsum([each[0].size for each in values])[:-1], axis=1)
-        return {x.name: y.reshape(len(y), *z.shape[1:]) for x, y, z in zip(quantities, parts, values, strict=True)}
+        return {
+            quantity.name: figures.reshape(len(figures), *drawn.shape[1:])
+            for quantity, figures, drawn in zip(quantities, parts, values, strict=True)
+        }
 
     def _figures(self, marginal: Marginal, ess: float) -> np.ndarray:
         found = figures_of(marginal, self._statistics) | {"ess": np.array(ess)}

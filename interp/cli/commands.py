@@ -71,7 +71,7 @@ def fit(
 
 
 def _fit_by(spec: api.Spec, by: Settings, data: DataFiles, out: str | None, output: Output, how: dict) -> int:
-    from interp.cells.run import forget_chunks
+    from interp.cells.resuming import forget_chunks
 
     folder = out and f"{out.rstrip('/')}.partial"
     cells = spec.fit_by(by, data, resume=folder, **how, **output.wanted)

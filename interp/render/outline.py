@@ -65,7 +65,7 @@ class Outline:
             "fragment": [f"{gap.message} ({gap.span})" for gap in model.gaps],
         }
         verdict = "No errors, but this is a fragment: it cannot be fitted by itself." if model.gaps else "No errors."
-        parts = printable(model.title), aligned(table), account_text({k: v for k, v in notes.items() if v}), verdict
+        parts = printable(model.title), aligned(table), account_text(notes), verdict
         return "\n\n".join(filter(None, parts))
 
     __repr__ = __str__

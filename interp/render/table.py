@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import html
 import io
 import math
 import re
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
-from interp.render.text import aligned, printable
+from interp.render.text import account_text, aligned, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,10 +92,10 @@ class Table:
         head, *body = self._cells()
         numeric, lines = self._numeric, []
         for cells in (head, *body):
-            escaped = [
+            texts = [
                 unicode_to_latex(printable(x), unknown_char_policy="replace", unknown_char_warning=False) for x in cells
             ]
-            signed = [re.sub(r"(?<!e)-(?=\d)", "$-$", x) if i in numeric else x for i, x in enumerate(escaped)]
+            signed = [re.sub(r"(?<!e)-(?=\d)", "$-$", x) if i in numeric else x for i, x in enumerate(texts)]
             # After `\\`, a `[` or `*` would be read as its argument.
             lines.append(re.sub(r"^(?=\s*[\[*])", "{}", " & ".join(signed)) + r" \\")
         layout = "".join("r" if place in numeric else "l" for place in range(len(head)))
@@ -107,12 +108,12 @@ class Table:
         for place, cells in enumerate(self._cells()):
             tag, trusted = "td" if place else "th", not place or self.rows[place - 1].trusted
             parts = (
-                f'<{tag} style="text-align: {"right" if i in numeric else "left"}">{escaped(cell)}</{tag}>'
+                f'<{tag} style="text-align: {"right" if i in numeric else "left"}">{_escaped(cell)}</{tag}>'
                 for i, cell in enumerate(cells)
             )
             style = "" if trusted else f' style="{_WARNING_STYLE}"'
             lines.append(f"<tr{style}>{''.join(parts)}</tr>")
-        caption = f'<caption style="text-align: left">{escaped(self.title)}</caption>' * bool(self.title)
+        caption = f'<caption style="text-align: left">{_escaped(self.title)}</caption>' * bool(self.title)
         head, body = lines[0], "\n".join(lines[1:])
         return f'<table class="{_NO_MATH}">{caption}\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody></table>'
 
@@ -152,16 +153,19 @@ class Table:
         return table
 
 
+def terminal_text(table: Table, warnings: Sequence[str], words: Mapping[str, list[str]]) -> str:
+    """The table, lines under their headings, and then warnings."""
+    return "\n\n".join([str(table), account_text(words), *(printable(f"warning: {line}") for line in warnings)])
+
+
 def notebook_html(table: Table, warnings: Sequence[str], words: Mapping[str, list[str]]) -> str:
     """Warnings, the table, and then lines under their headings."""
-    alerts = (f'<p style="{_WARNING_STYLE}"><b>warning:</b> {escaped(line)}</p>' for line in warnings)
-    notes = (f"<p><b>{escaped(head)}</b><br>{'<br>'.join(map(escaped, x))}</p>" for head, x in words.items() if x)
+    alerts = (f'<p style="{_WARNING_STYLE}"><b>warning:</b> {_escaped(line)}</p>' for line in warnings)
+    notes = (f"<p><b>{_escaped(head)}</b><br>{'<br>'.join(map(_escaped, x))}</p>" for head, x in words.items() if x)
     return "\n".join([f'<div class="{_NO_MATH}">', *alerts, table.to_html(), *notes, "</div>"])
 
 
-def escaped(text: str) -> str:
-    import html
-
+def _escaped(text: str) -> str:
     return html.escape(printable(text))
 
 

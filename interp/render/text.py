@@ -12,7 +12,13 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 
+def with_lines(account: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Without the headings that have nothing under them."""
+    return {heading: lines for heading, lines in account.items() if lines}
+
+
 def account_text(account: Mapping[str, list[str]]) -> str:
+    account = with_lines(account)
     width = max(map(len, account), default=0) + 2
     lines = (
         (heading * (place == 0)).ljust(width) + line

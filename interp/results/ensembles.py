@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,7 +20,7 @@ FEWEST_EFFECTIVE = 2.5
 
 
 def ensemble_lines(known: Known, quantities: list[Quantity]) -> list[str]:
-    lines: dict[str, list[str]] = {}
+    lines: dict[str, list[str]] = defaultdict(list)
     for each in (each for each in quantities if each.of.is_target):
         definition = known.model.variables[each.of.variable].definition
         if isinstance(definition, Reduce) and definition.reduction is ENSEMBLE:
@@ -27,11 +28,9 @@ def ensemble_lines(known: Known, quantities: list[Quantity]) -> list[str]:
             if each.is_exact:
                 numbers = _span(each.marginal.effective_number(), ".1f"), _span(_sizes(each), "d")
                 line += "; the effective number of models is {} of {}".format(*numbers)
-            lines.setdefault(line, []).append(each.of.name)
+            lines[line].append(each.of.name)
         elif definition and _is_weighted_mean(known.model, definition):
-            lines.setdefault("the range of the weighted mean, which is narrower than that of outcomes", []).append(
-                each.of.name
-            )
+            lines["the range of the weighted mean, which is narrower than that of outcomes"].append(each.of.name)
     return [f"{listing(names)}: {line}" for line, names in lines.items()]
 
 

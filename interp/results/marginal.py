@@ -16,6 +16,8 @@ from interp.model.functions import ENSEMBLE
 from interp.model.model import Model
 from interp.results.ordered import Ordered
 
+LIKELY = (0.17, 0.5, 0.83)
+"""The median within its likely range. Half that range is the spread in which shifts and digits are measured."""
 INTERVALS_TRIED = 201
 
 

@@ -14,13 +14,12 @@ import xarray as xr
 
 from interp.compile.reported import row_keys
 from interp.data.labels import as_labels
-from interp.render.table import Table, notebook_html
-from interp.render.text import account_text, printable
+from interp.render.table import Table, notebook_html, terminal_text
 from interp.results.files import write_tree
 from interp.results.marginal import Marginal
-from interp.results.rows import Entries, columns_for
+from interp.results.rows import Entries, by_key, columns_for
 from interp.results.showing import Showable
-from interp.results.statistics import Wanted, statistics
+from interp.results.statistics import Wanted, statistics, usual_and
 from interp.results.units import units_by_row
 
 _LAZY_GROUPS = ("posterior", "prior", "prior_predictive", "posterior_predictive", "model_values")
@@ -90,8 +89,8 @@ class Result(Showable):
 
     def to_dict(self, **wanted: Unpack[Wanted]) -> dict[str, Any]:
         """What `fit --json` prints: the usual figures, and any that are wanted. One that is not finite is None."""
-        chosen = [*statistics(), *(statistics(**wanted) if wanted else ())]
-        summary = {row.labels[0]: row.figures for entries in self.quantities for row in entries.rows(chosen)}
+        chosen = usual_and(wanted)
+        summary = by_key(row for entries in self.quantities for row in entries.rows(chosen))
         units = {key: each for entries in self.quantities for key, each in entries.units.items()}
         return plain({"summary": summary, "units": units, "diagnostics": self.diagnostics, "account": self.account})
 
@@ -104,8 +103,7 @@ class Result(Showable):
         return [self._entries(str(name), array) for name, array in self._tree["summary"].data_vars.items()]
 
     def __repr__(self) -> str:
-        warnings = (printable(f"warning: {line}") for line in self.warnings)
-        return "\n\n".join([str(self.table()), account_text(self.account), *warnings])
+        return terminal_text(self.table(), self.warnings, self.account)
 
     def _repr_html_(self) -> str:
         return notebook_html(self.table(), self.warnings, self.account)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from interp.render.table import ESS, REACHED, Column, Row
-from interp.results.marginal import Marginal
+from interp.results.marginal import LIKELY, Marginal
 from interp.results.statistics import Statistic
 
 
@@ -37,26 +37,32 @@ class Entries:
         columns = {
             name: np.where(np.isnan(x), np.array(None), x).tolist() for name, x in (figures | {"ess": self.ess}).items()
         }
-        low, median, high = self.marginal.quantiles([0.17, 0.5, 0.83])
-        with np.errstate(all="ignore"):
-            # Without any spread, the fifth digit of the value.
-            options = [(high - low) / 2, figures["sd"], np.abs(median) / 100]
-            widths = np.select([each > 1e-13 * np.abs(median) for each in options], options, 1.0)
-            widths = np.where(np.isfinite(widths), np.fmax(widths, 10), 10) if self.is_time_reached else widths
+        each_entry = zip(self.keys, self._widths(figures["sd"]).tolist(), *columns.values(), strict=True)
         return [
             Row(
                 (key, *more_labels),
                 dict(zip(columns, values, strict=True)),
                 width,
-                self.description * (place == 0),
-                key in self.heavy_tails,
-                self.trusted,
-                self.units.get(key, ""),
+                description=self.description if place == 0 else "",
+                heavy_tails=key in self.heavy_tails,
+                trusted=self.trusted,
+                units=self.units.get(key, ""),
             )
-            for place, (key, width, *values) in enumerate(
-                zip(self.keys, widths.tolist(), *columns.values(), strict=True)
-            )
+            for place, (key, width, *values) in enumerate(each_entry)
         ]
+
+    def _widths(self, sd: np.ndarray) -> np.ndarray:
+        """They decide the rounding. Without any spread, five digits are shown; and times are whole numbers."""
+        low, median, high = self.marginal.quantiles(LIKELY)
+        with np.errstate(all="ignore"):
+            options = [(high - low) / 2, sd, np.abs(median) / 100]
+            widths = np.select([each > 1e-13 * np.abs(median) for each in options], options, 1.0)
+        return np.where(np.isfinite(widths), np.fmax(widths, 10), 10) if self.is_time_reached else widths
+
+
+def by_key(rows: Iterable[Row]) -> dict[str, Mapping[str, float | None]]:
+    """The `summary` of the JSON."""
+    return {row.labels[0]: row.figures for row in rows}
 
 
 def columns_for(statistics: Sequence[Statistic], rows: Sequence[Row]) -> list[Column]:

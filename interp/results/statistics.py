@@ -55,6 +55,11 @@ def statistics(**wanted: Unpack[Wanted]) -> list[Statistic]:
     ]
 
 
+def usual_and(wanted: Wanted) -> list[Statistic]:
+    """For JSON and files, in which the usual figures are never replaced."""
+    return list({each.column.keys: each for each in (*statistics(), *statistics(**wanted))}.values())
+
+
 def _quantiles(heading: str, keys: tuple[str, ...], levels: Sequence[float]) -> Statistic:
     return Statistic(Column(heading, keys), lambda x: x.quantiles(levels))
 

@@ -5,34 +5,27 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xarray as xr
 
 from interp.compile.known import Known
-from interp.compile.plan import Plan
 from interp.compile.reported import Reported
 from interp.data.labelled import Labeller
 from interp.errors import InterpError
-from interp.infer.sample import Sample
 from interp.model.expressions import TRUE, Expr, Reduce
 from interp.model.functions import ENSEMBLE
 from interp.model.model import Evidence, Node
 from interp.model.times_reached import times_reached
-from interp.render import account
-from interp.results.ensembles import ensemble_lines, few_models
-from interp.results.files import DRAW_DIMENSIONS, FORMAT_VERSION, OWN_DIMENSIONS, stored_name
-from interp.results.provenance import library_versions, source_records
+from interp.results.files import DRAW_DIMENSIONS, OWN_DIMENSIONS, stored_name
+from interp.results.findings import findings
+from interp.results.provenance import provenance
 from interp.results.rows import figures_of
 from interp.results.statistics import statistics
-from interp.results.stored_spec import spec_attributes
-from interp.results.suitability import targets_cut_off, unsuitable_scales
 from interp.results.summary import Quantity
-from interp.results.units import data_units, reported_units, units_attribute
+from interp.results.units import reported_units, units_attribute
 from interp.syntax.files import SpecFile
-from interp.wording import quoted
 
 if TYPE_CHECKING:
     from interp.infer.engine import Draws
@@ -49,7 +42,7 @@ def build_tree(
     groups |= _given(known, label) | _summaries(known, quantities, label)
     sampler = draws.sample.statistics if draws else {}
     groups["sample_stats"] = {name: xr.DataArray(x, dims=DRAW_DIMENSIONS) for name, x in sampler.items()}
-    attrs = _findings(known, draws, quantities, call["prior_only"]) | provenance(file, known, call)
+    attrs = findings(known, draws, quantities, call["prior_only"]) | provenance(file, known, call)
     return xr.DataTree.from_dict({"/": xr.Dataset(attrs=attrs), **_datasets(groups)})
 
 
@@ -160,55 +153,3 @@ def _unfolded_key(known: Known, reported: Reported) -> list[str | None]:
 
 def _described(description: str) -> dict[str, str]:
     return {"long_name": description} if description else {}
-
-
-def _findings(known: Known, draws: Draws | None, quantities: list[Quantity], prior_only: bool) -> dict[str, str]:
-    model, sample = known.model, draws.sample if draws else Sample("exact", np.zeros((0, 0, 0)))
-    plan = draws.plan if draws else Plan((), (), ())
-    heavy = [
-        key
-        for each in quantities
-        if each.heavy_tails.any()
-        for key, flagged in zip(each.of.entries(known), each.heavy_tails.ravel(), strict=True)
-        if flagged
-    ]
-    warnings = [f"this fit cannot be trusted: {sample.doubt}"] * bool(sample.doubt)
-    warnings += [*targets_cut_off(known), *unsuitable_scales(known, draws)] if draws and not prior_only else []
-    warnings += [*known.bound.units.warnings, *few_models(known, quantities)]
-    if heavy:
-        warnings.append(f"heavy tails make the mean and sd of {quoted(heavy)} a poor guide: quote the quantiles")
-    diagnostics = {"ok": not sample.doubt, "method": sample.method, **sample.diagnostics}
-    diagnostics |= {"integrated": plan.integrated, "sampled": plan.sampled}
-    diagnostics |= {"fallback": (draws and draws.fallback) or None, "heavy_tails": heavy, "warnings": warnings}
-    lines = {
-        "data": account.data_lines(known),
-        "ensembles": ensemble_lines(known, quantities),
-        "spreads": account.spread_lines(model),
-        "method": ["priors only: no likelihood or assessment was used"]
-        if prior_only
-        else account.method_lines(model, draws),
-    }
-    return {
-        "title": f"{model.title} Priors only.".strip() if prior_only else model.title,
-        "trustworthy": f"no: {sample.doubt}" if sample.doubt else "yes",
-        "diagnostics": json.dumps(diagnostics),
-        "account": json.dumps({heading: under for heading, under in lines.items() if under}),
-    }
-
-
-def provenance(file: SpecFile, known: Known, call: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "interp_format_version": FORMAT_VERSION,
-        "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        **spec_attributes(file),
-        "data_sources": json.dumps(source_records(known.bound.sources)),
-        "data_references": json.dumps(
-            {x.title: str(x.dataset.attrs.get("references", "")) for x in known.bound.sources}
-        ),
-        "data_units": json.dumps(data_units(known)),
-        "index_sizes": json.dumps(account.counts(known)),
-        "dropped": json.dumps(known.bound.dropped),
-        "seed": call["seed"],
-        "options": json.dumps(dict(call), default=str),
-        "library_versions": json.dumps(library_versions()),
-    }

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import uuid
 import warnings
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from interp.analysis.variants import SpecLike, Statements, as_list, variants_of
+from interp.analysis.variants import SpecLike, Specs, Statements, as_list, variants_of
 from interp.errors import InterpWarning
 from interp.options import EQUAL_WEIGHTS, OWN_PRIOR, VERIFY_DRAWS, checked_options
 from interp.options import Method as Sampler
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def verify(
-    specs: SpecLike | Sequence[SpecLike] | Mapping[str, SpecLike],
+    specs: Specs,
     data: Data = None,
     *,
     pseudo: Data = None,

@@ -10,7 +10,6 @@ import numpy as np
 import xarray as xr
 
 from interp.cells.cells import Cells
-from interp.cells.fitting import FITTED
 from interp.errors import fault, suggest
 from interp.render.figures.chart import MOST_PANELS, MOST_ROWS, QUANTILES, Chart, NotApplicable, joined, rows
 from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection, chosen_labels, text_for
@@ -18,6 +17,7 @@ from interp.render.figures.kinds.maps import draw_maps, grid_of
 from interp.render.figures.kinds.ranges import draw_ranges
 from interp.render.figures.lettering import capitalised, literal, typeset_units
 from interp.render.table import UNTRUSTED
+from interp.results.outcomes import FITTED
 
 _STATISTIC, _WIDTH = "statistic", "width"
 _CALLED = {"q50": "median", "mean": "mean", "sd": "standard deviation", _WIDTH: "width of the 5–95% range"}

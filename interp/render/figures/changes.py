@@ -33,7 +33,7 @@ def changes_of(subject: Subject, kind: str) -> tuple[list[Change], int, Shifted]
     """Those of a `prior` or of a `model`; and the place and name of the chosen entry that they move most."""
     if not isinstance(found := subject.whole, Sensitivity):
         raise NotApplicable("it needs the result of `interp sensitivity`")
-    if not (changes := [each for each in found.changes if each.kind == kind]):
+    if not (changes := found.changes_to(kind)):
         raise NotApplicable("no prior was scaled" if kind == "prior" else "no model was left out")
     record = subject.record
     keys, shown = found.target.keys, subject.quantities[0][record]

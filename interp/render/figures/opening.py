@@ -12,6 +12,7 @@ from interp.analysis.sensitivity_report import Sensitivity
 from interp.errors import fault
 from interp.results.result import Result
 from interp.results.showing import Showable
+from interp.wording import told_apart
 
 Item: TypeAlias = Showable | str | os.PathLike
 Results: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
@@ -26,11 +27,7 @@ def opened(results: Results) -> dict[str, Showable]:
     found = [open_result(item) if isinstance(item, str | os.PathLike) else item for item in items]
     if isinstance(results, Mapping):
         return dict(zip(map(str, results), found, strict=True))
-    called = [_name(item) for item in items]
-    return {
-        name if called.count(name) == 1 else f"{name} ({place})": each
-        for place, (name, each) in enumerate(zip(called, found, strict=True), 1)
-    }
+    return dict(zip(told_apart([_name(item) for item in items]), found, strict=True))
 
 
 def _name(item: Item) -> str:

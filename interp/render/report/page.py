@@ -26,7 +26,7 @@ from interp.render.figures.summarised import Kinds, summarised
 from interp.render.report.answer import answer
 from interp.render.report.facts import FORMATTER, Facts
 from interp.render.table import UNTRUSTED, WARNING_COLOUR
-from interp.render.text import printable
+from interp.render.text import printable, with_lines
 
 ENDINGS = ("html", "htm")
 _PIXELS_PER_INCH = 125
@@ -68,7 +68,7 @@ def report(result: Item, *, units: ByName = None, label: ByName = None, title: s
         answers={record.name: _answers(subject, record) for record in records},
         warnings=(found.result if isinstance(found, Sensitivity) else found).warnings,
         tables={heading: (len(table.rows), Markup(table.to_html())) for heading, table in tables.items()},
-        notes={heading: lines for heading, lines in notes.items() if lines},
+        notes=with_lines(notes),
         figures=[drawn(own.frame, kind, chart) for own, kind, chart in applicable(subject, KINDS)],
         citations=list(dict.fromkeys(citation for fit in fits for citation in fit.citations)),
     )
