@@ -18,7 +18,23 @@ from interp.resources import shipped_specs
 Settings = tuple[str, ...]
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Command(click.Command):
+    """A newcomer's usual slip is a file or a statement without its option."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if extra := super().parse_args(ctx, args):
+            fix = "each data file goes after its own --data, and a statement after --set, in quotes"
+            raise fault(f"`{self.name}` did not expect `{extra[0]}`", fix=fix * ("data" in ctx.params))
+        return extra
+
+
+class _Commands(click.Group):
+    command_class = _Command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(api.__version__)
 def interp() -> None:
     """State how an ensemble of climate models relates to the real world, and fit it.
@@ -88,7 +104,7 @@ def _fit_by(spec: api.Spec, by: Settings, data: DataFiles, out: str | None, outp
 @options.out("Write every result to one netCDF file.")
 @options.sweep
 @click.option("--pool", is_flag=True, help="Add the equal mixture of the fits.")
-@click.option("--scores/--no-scores", default=True, help="Score each fit by leaving out one model at a time.")
+@click.option("--scores/--no-scores", default=True, show_default=True, help="Score each fit, leaving out each model.")
 @options.prior_only
 @options.sampling
 @options.table
@@ -187,10 +203,12 @@ def simulate(
 @click.argument("name", required=False)
 @options.as_json
 def specs(name: str | None, as_json: bool) -> None:
-    """List the shipped specs, or print the one called NAME."""
+    """List the shipped specs with their families, or print the one called NAME."""
     found: dict[str, Any]
     if name is None:
-        found, text = {"specs": api.specs()}, aligned([list(x) for x in api.specs().items()]) + "\n"
+        titles, paths = api.specs(), shipped_specs()
+        rows = [[each, paths[each].parent.name, title] for each, title in titles.items()]
+        found, text = {"specs": titles}, aligned(rows) + "\n"
     elif path := shipped_specs().get(name.removesuffix(".interp")):
         found = {"text": (text := api.load(path).text)}
     else:

@@ -98,7 +98,7 @@ data = _together(
         "settings",
         multiple=True,
         metavar="STATEMENT",
-        help="Replace a statement, or add a keep, assess or target: 'rho = 0.5'.",
+        help="Replace a statement, or add a keep, assess, source or target: 'rho = 0.5'.",
     ),
     click.option(
         "--select",

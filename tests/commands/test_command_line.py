@@ -146,3 +146,8 @@ held = [xr.open_dataset("runs.nc"), xr.open_dataset("result.nc", group="summary"
 for _ in range(4):
     print(spec.fit("runs.nc").ok and interp.open_result("result.nc").ok)"""
     assert python(code) == ["True"] * 4
+
+
+def test_a_file_without_its_option_gets_a_hint(cli):
+    done = cli("fit", "random_effects", "cmip.nc")
+    assert done.status == 2 and "did not expect `cmip.nc`" in done.err and "--data" in done.err

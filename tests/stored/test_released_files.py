@@ -5,15 +5,34 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import xarray as xr
+
+import interp
+from interp.results.files import FORMAT_VERSION
+from interp.results.showing import Showable
 
 FILES = sorted(Path(__file__).parent.glob("format_*/*.nc"))
+EACH_FILE = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 
 
-def test_there_are_some():
-    assert len(FILES) >= 4
+def test_the_present_format_has_a_file_of_every_kind():
+    stored = {type(interp.open_result(path)) for path in FILES if path.parent.name == f"format_{FORMAT_VERSION}"}
+    assert stored == {each for name in interp.__all__ if _is_result(each := getattr(interp, name))}
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def _is_result(each):
+    return isinstance(each, type) and issubclass(each, Showable)
+
+
+@EACH_FILE
+def test_it_opens_whole(path, tmp_path):
+    """Saved again, it has every group, variable and attribute that it had."""
+    interp.open_result(path).save(tmp_path / "again.nc")
+    then, now = (xr.load_datatree(each) for each in (path, tmp_path / "again.nc"))
+    xr.testing.assert_identical(now, then)
+
+
+@EACH_FILE
 def test_it_still_opens_plots_and_reports(path, cli, tmp_path):
     then, now = (
         pd.read_csv(path.with_suffix(".csv")),
