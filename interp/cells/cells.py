@@ -107,7 +107,7 @@ class Cells(Showable):
         chosen, rows = statistics(**self._checked(wanted)), []
         for name, array in self.maps.data_vars.items():
             frame = pd.DataFrame(array.values.reshape(len(array), -1).T, columns=array["statistic"].values)
-            frame = frame if "is_time_reached" in array.attrs else frame.drop(columns="reached", errors="ignore")
+            frame = frame[_figures_of(array)]
             ends = frame.quantile([0, 0.5, 1], interpolation="nearest").dropna(axis=1).to_dict("records")
             words, units = ("least over cells", "median", "greatest"), array.attrs.get("units", "")
             rows += [
@@ -165,21 +165,26 @@ class Cells(Showable):
 
     def _cells(self) -> Iterator[tuple[dict[str, Any], dict[str, dict], dict[str, str]]]:
         """The labels, the figures by key and the diagnostics of each cell that is not empty."""
-        found, names = self.group("diagnostics"), self.maps["statistic"].values.tolist()
+        found = self.group("diagnostics")
         texts = {str(name): array.values for name, array in found.data_vars.items()}
         labels = [found[name].values.tolist() for name in self.by]
-        quantities = [
-            (entry_keys(x, 1 + len(self.by)), x.values, "is_time_reached" in x.attrs) for x in self.maps.values()
-        ]
+        shown = [array.sel(statistic=_figures_of(array)) for array in self.maps.values()]
+        quantities = [(entry_keys(x, 1 + len(self.by)), x.values, x["statistic"].values.tolist()) for x in shown]
         for at in np.argwhere(texts["outcome"] != EMPTY):
             summary = {}
-            for keys, values, is_time in quantities:
+            for keys, values, names in quantities:
                 for key, row in zip(keys, values[:, *at].reshape(len(names), -1).T.tolist(), strict=True):
                     if not all(map(math.isnan, row)):
-                        pairs = zip(names, row, strict=True)
-                        summary[key] = {x: None if math.isnan(y) else y for x, y in pairs if is_time or x != "reached"}
+                        summary[key] = {x: None if math.isnan(y) else y for x, y in zip(names, row, strict=True)}
             own = {name: each[place] for name, each, place in zip(self.by, labels, at, strict=True)}
             yield own, summary, {name: str(values[*at]) for name, values in texts.items()}
+
+
+def _figures_of(quantity: xr.DataArray) -> list[str]:
+    """The file has every figure for every quantity. Tables show those that a single fit would."""
+    names = quantity["statistic"].values.tolist()
+    names = [name for name in names if name != "reached" or "is_time_reached" in quantity.attrs]
+    return [name for name in names if not name.startswith("P(") or quantity.attrs["is_target"]]
 
 
 def _unit(figures: Mapping[str, Any]) -> float:

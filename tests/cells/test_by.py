@@ -22,6 +22,7 @@ def test_each_cell_has_its_own_posterior_and_gaps_cost_no_compilation(monkeypatc
     assert made == [1] and cells.ok
     assert cells.group("diagnostics")["outcome"].values.ravel().tolist() == ["empty"] + ["fitted"] * 11
     assert cells.maps["X"][:, 0, 0].isnull().all() and len(cells.to_dict()["by"]) == 11
+    assert [key for key, figures in cells.to_dict()["by"][0]["summary"].items() if "P(>1)" in figures] == ["X"]
     s = np.linspace(1e-4, 6, 6000)
     for lat, lon in list(np.ndindex(3, 4))[1:]:
         y = data["y"][:, lat, lon].dropna("model").values
