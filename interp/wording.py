@@ -28,3 +28,8 @@ def told_apart(names: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
     """A name that is repeated or reserved is followed by its place: `spec (2)`."""
     repeats = Counter([*names, *reserved])
     return [name if repeats[name] == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]
+
+
+def comma_separated(texts: Iterable[object]) -> list[str]:
+    """The words of an option that may be repeated, or take several at once: `--by lat,lon`."""
+    return [word.strip() for text in texts for word in str(text).split(",")]

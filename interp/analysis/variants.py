@@ -16,6 +16,8 @@ from interp.spec import Spec, load
 from interp.wording import quoted, told_apart
 
 MOST_FITS = 500
+POOLED, BASELINE = "pooled", "baseline"
+"""Rows that `compare` and `verify` add, whose names no spec may take."""
 
 SpecLike = Spec | str | os.PathLike
 Specs = SpecLike | Sequence[SpecLike] | Mapping[str, SpecLike]
@@ -35,7 +37,7 @@ def variants_of(
     specs: Specs,
     settings: Statements,
     sweep: Statements,
-    reserved: tuple[str, ...] = ("pooled",),
+    reserved: tuple[str, ...] = (POOLED,),
 ) -> tuple[list[Variant], list[str]]:
     """Each statement applies to every spec that has it; the notes name the rest."""
     by_name, notes = _by_name(specs, reserved), list[str]()

@@ -9,21 +9,21 @@ import numpy as np
 import xarray as xr
 
 from interp.data.labels import join
-from interp.gathering.agreement import Quantity
-from interp.gathering.experiments import ancestors
-from interp.gathering.header import Header
-from interp.gathering.refusals import Findings
+from interp.gathering.files.agreement import Quantity
+from interp.gathering.files.header import Header
+from interp.gathering.findings import Findings
 from interp.gathering.request import Request, span
-from interp.gathering.runs import Key, Runs
-from interp.gathering.seasons import YEAR
-from interp.gathering.store import MARK, Frame
-from interp.gathering.weights import CommonGrid
+from interp.gathering.runs.experiments import ancestors
+from interp.gathering.runs.runs import Key, Runs
+from interp.gathering.space.weights import CommonGrid
+from interp.gathering.store import MARK, Skeleton
+from interp.gathering.time.seasons import YEAR
 from interp.render.text import printable
 from interp.version import __version__
 from interp.wording import count, listing
 
 
-def make_frame(runs: Runs, years: np.ndarray, quantities: dict[str, Quantity], request: Request) -> Frame:
+def make_skeleton(runs: Runs, years: np.ndarray, quantities: dict[str, Quantity], request: Request) -> Skeleton:
     coords: dict[str, Any] = {dim: _in_order(getattr(key, dim) for key in runs) for dim in ("model", "member")}
     experiments = _in_order(key.experiment or "unknown" for key in runs)
     if len(experiments) > 1:
@@ -41,13 +41,14 @@ def make_frame(runs: Runs, years: np.ndarray, quantities: dict[str, Quantity], r
         coords["region"] = [region.name for region in request.regions]
     names = sorted({key.variable for key in runs})
     variables = {name: _attributes(quantities[name], experiments, request) for name in names}
-    return Frame(xr.Dataset(coords=coords), tuple(coords), run_dims, variables, "f4" if request.grid else "f8")
+    return Skeleton(xr.Dataset(coords=coords), tuple(coords), run_dims, variables, "f4" if request.grid else "f8")
 
 
-def place_of(key: Key, frame: Frame) -> tuple[int, ...]:
+def place_of(key: Key, skeleton: Skeleton) -> tuple[int, ...]:
     labels = (key.model, key.member, key.experiment or "unknown")
     return tuple(
-        frame.coords.indexes[dim].get_loc(x) for dim, x in zip(frame.dims[: frame.run_dims], labels, strict=False)
+        skeleton.coords.indexes[dim].get_loc(x)
+        for dim, x in zip(skeleton.dims[: skeleton.run_dims], labels, strict=False)
     )
 
 

@@ -4,71 +4,33 @@ from __future__ import annotations
 
 import hashlib
 import math
-import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import median_high
 
 import numpy as np
 
-from interp.data.labels import likeness
-from interp.errors import InterpError
-from interp.gathering.agreement import Quantity
 from interp.gathering.describe import place_of
-from interp.gathering.fixed_fields import FixedField
-from interp.gathering.header import Header
+from interp.gathering.files.agreement import Quantity
+from interp.gathering.files.header import Header
+from interp.gathering.findings import Findings, Refusal
 from interp.gathering.reduce import Job, Sums, run_means, sum_file
-from interp.gathering.refusals import Findings, Refusal
-from interp.gathering.regions import DOMAIN
 from interp.gathering.request import Request
-from interp.gathering.runs import Key, Runs
-from interp.gathering.store import Frame, InFile, InMemory
+from interp.gathering.runs.runs import Key, Runs
+from interp.gathering.space.weights import GridSource
+from interp.gathering.store import InFile, InMemory, Skeleton
 from interp.gathering.tasks import Tasks
-from interp.gathering.weights import Source, weights_of
 
 _BATCH_VALUES = 2**22
 _BATCH_RUNS = 200
-_SAME_AREA = 1.05
-
-
-def check_grids(
-    headers: list[Header], fixed: list[FixedField], request: Request, tasks: Tasks, findings: Findings
-) -> dict[Header, tuple[Source, str]]:
-    """For each file whose grid will serve: where its weights come from, and that in words."""
-    sharing, call = defaultdict(list), uuid.uuid4().hex
-    for header in headers:
-        sharing[likeness(header.identity.model), header.layout.name, header.layout.space, header.grid].append(header)
-    sources = []
-    for (model, name, _, grid), (first, *_) in sharing.items():
-        own = tuple(field for field in fixed if not field.model or likeness(field.model) == model)
-        sources.append(Source(first.file.path, name, grid, own, request.regions, request.grid, request.surface, call))
-    usable, areas = dict[Header, tuple[Source, str]](), {}
-    for source, own_headers, found in zip(
-        sources, sharing.values(), tasks.map("weighing cells", _method, sources), strict=True
-    ):
-        if isinstance(found, InterpError):
-            findings.refusals += [Refusal.of(header.file, found) for header in own_headers]
-        else:
-            usable |= dict.fromkeys(own_headers, (source, found[0]))
-            areas[own_headers[0].identity.model] = found[1]
-    if DOMAIN in request.regions and areas and max(areas.values()) > _SAME_AREA * min(areas.values()):
-        findings.warn("the means are over different areas, and may not compare", areas)
-    return usable
-
-
-def _method(source: Source) -> tuple[str, float] | InterpError:
-    try:
-        return weights_of(source).method, weights_of(source).area
-    except InterpError as error:
-        return error
 
 
 def fill(
     store: InFile | InMemory,
-    frame: Frame,
+    skeleton: Skeleton,
     runs: Runs,
     years: np.ndarray,
-    sources: dict[Header, tuple[Source, str]],
+    sources: dict[Header, tuple[GridSource, str]],
     quantities: dict[str, Quantity],
     request: Request,
     tasks: Tasks,
@@ -77,7 +39,7 @@ def fill(
     """Returns the runs that have values, with the files that gave them."""
     filled, holed, blank, copies, done = Runs(), [], [], defaultdict(list), 0
     shares: dict[str, dict[Key, float]] = defaultdict(dict)
-    places = math.prod(frame.coords.sizes.get(dim, 1) for dim in ("season", "region", "lat", "lon"))
+    places = math.prod(skeleton.coords.sizes.get(dim, 1) for dim in ("season", "region", "lat", "lon"))
     for batch in _batches(runs, places):
         pieces = {piece: key.variable for key in batch for piece in runs[key]}
         jobs = [Job(x, sources[x.header][0], quantities[name].units) for x, name in pieces.items()]
@@ -93,7 +55,7 @@ def fill(
             if np.isnan(means).all():
                 blank.append(key)
                 continue
-            store.put(key.variable, place_of(key, frame), means.reshape(frame.shape[frame.run_dims :]))
+            store.put(key.variable, place_of(key, skeleton), means.reshape(skeleton.shape[skeleton.run_dims :]))
             filled[key] = list(parts)
             shares[key.variable][key] = max(each.share for each in parts.values())
             if np.nanmin(means) != np.nanmax(means):

@@ -13,21 +13,22 @@ import xarray as xr
 
 from interp.data.labels import likeness
 from interp.errors import InterpWarning, fault, suggest
-from interp.gathering.agreement import agree
-from interp.gathering.describe import make_frame, provenance
-from interp.gathering.filling import check_grids, fill
-from interp.gathering.finding import File, find_files, fixed_fields_beside
-from interp.gathering.fixed_fields import FixedField
-from interp.gathering.header import Header, Unused, read_header
-from interp.gathering.identity import likely_pattern
-from interp.gathering.joining import account_for_joins, join_experiments
-from interp.gathering.overlaps import without_overlaps
-from interp.gathering.periods import with_whole_periods
-from interp.gathering.refusals import Findings, Refusal
+from interp.gathering.describe import make_skeleton, provenance
+from interp.gathering.files.agreement import agree
+from interp.gathering.files.header import Header, Unused, read_header
+from interp.gathering.files.identity import likely_pattern
+from interp.gathering.files.search import File, find_files, fixed_fields_beside
+from interp.gathering.filling import fill
+from interp.gathering.findings import Findings, Refusal
 from interp.gathering.request import Request, Texts, Years, as_tuple, make_request
-from interp.gathering.runs import counted_from_start, sort_into_runs
+from interp.gathering.runs.joining import account_for_joins, join_experiments
+from interp.gathering.runs.overlaps import without_overlaps
+from interp.gathering.runs.runs import counted_from_start, sort_into_runs
+from interp.gathering.space.fixed_fields import FixedField
+from interp.gathering.space.usable import check_grids
 from interp.gathering.store import InMemory, check_out, reopened, writing
 from interp.gathering.tasks import Tasks, scheduled, worthwhile_workers
+from interp.gathering.time.periods import with_whole_periods
 from interp.progress import progress_bar
 from interp.workers import Scheduler, connected
 
@@ -104,14 +105,14 @@ def _gather(files: list[File], out: str | os.PathLike | None, request: Request, 
         raise fault("no file is left to gather", fix="\n".join(findings.notes))
 
     runs = account_for_joins(runs, findings)
-    frame = make_frame(runs, years, quantities, request)
-    each = math.prod(frame.shape[frame.run_dims :]) * (len(years) if request.average else 1)
+    skeleton = make_skeleton(runs, years, quantities, request)
+    each = math.prod(skeleton.shape[skeleton.run_dims :]) * (len(years) if request.average else 1)
     if each > MOST_IN_A_RUN:
         raise fault(f"each run would have {each:,} values", fix="ask for a coarser --grid, or fewer --years or seasons")
-    if out is None and (size := math.prod(frame.shape) * len(frame.variables)) > MOST_IN_MEMORY:
+    if out is None and (size := math.prod(skeleton.shape) * len(skeleton.variables)) > MOST_IN_MEMORY:
         raise fault(f"the result would have {size:,} values", fix="give `out`, so that they go to a file")
-    with contextlib.nullcontext(InMemory(frame)) if out is None else writing(out, frame) as store:
-        runs = fill(store, frame, runs, years, sources, quantities, request, tasks, findings)
+    with contextlib.nullcontext(InMemory(skeleton)) if out is None else writing(out, skeleton) as store:
+        runs = fill(store, skeleton, runs, years, sources, quantities, request, tasks, findings)
         areas = (sources[piece.header][1] for pieces in runs.values() for piece in pieces)
         store.describe(provenance(runs, areas, request, findings))
     if isinstance(store, InMemory):

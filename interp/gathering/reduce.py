@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from interp.errors import InterpError, fault
-from interp.gathering.header import Header
-from interp.gathering.periods import WHOLE, required_years
-from interp.gathering.reading import BLOCK_VALUES, blocks, undeclared_fill
-from interp.gathering.refusals import Refusal
+from interp.gathering.files.header import Header
+from interp.gathering.files.reading import BLOCK_VALUES, blocks, undeclared_fill
+from interp.gathering.files.units import KELVIN_RANGE, LARGEST_ANOMALY
+from interp.gathering.findings import Refusal
 from interp.gathering.request import Request
-from interp.gathering.runs import Piece
-from interp.gathering.units import COLDEST, KELVIN_RANGE
-from interp.gathering.weights import Source, Weights, weights_of
+from interp.gathering.runs.runs import Piece
+from interp.gathering.space.weights import GridSource, Weights, weights_of
+from interp.gathering.time.periods import WHOLE, required_years
 
 LEAST_OF_A_CELL = 0.5 - 1e-9
 
@@ -22,7 +22,7 @@ LEAST_OF_A_CELL = 0.5 - 1e-9
 @dataclass(frozen=True)
 class Job:
     piece: Piece
-    source: Source
+    source: GridSource
     units: str
 
 
@@ -111,7 +111,7 @@ def _over_space(block: np.ndarray, weights: Weights, header: Header) -> tuple[np
     areas = _weighed(present, weights)
     with np.errstate(invalid="ignore", divide="ignore"):
         means = totals / areas
-    if is_absolute and (means < COLDEST).any():
+    if is_absolute and (means < LARGEST_ANOMALY).any():
         raise fault(
             f"the values fall from {header.typical:.0f} K to {np.nanmin(means):.3g}", fix="put all its steps in K"
         )

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from interp.errors import fault, suggest
-from interp.gathering.identity import FACETS, compile_pattern
-from interp.gathering.levels import Level, parse_level
-from interp.gathering.regions import DOMAIN, GLOBE, Region, parse_regions
-from interp.gathering.seasons import YEAR, Season, parse_season
-from interp.wording import listing
+from interp.gathering.files.identity import FACETS, compile_pattern
+from interp.gathering.space.levels import Level, parse_level
+from interp.gathering.space.regions import DOMAIN, GLOBE, Region, parse_regions
+from interp.gathering.time.seasons import YEAR, Season, parse_season
+from interp.wording import comma_separated, listing
 
 Years = str | range | tuple[int, int] | int
 Texts = str | Iterable[str]
@@ -65,10 +65,10 @@ def make_request(*, variable: Texts, select: Mapping[str, Texts] | None, **given
     request = Request(
         select=chosen,
         patterns=tuple(x for text in as_tuple(given.pop("pattern")) for x in compile_pattern(text)),
-        seasons=tuple(dict.fromkeys(map(parse_season, _split(given.pop("season"))))) or (YEAR,),
+        seasons=tuple(dict.fromkeys(map(parse_season, comma_separated(as_tuple(given.pop("season")))))) or (YEAR,),
         regions=tuple(dict.fromkeys(x for text in as_tuple(given.pop("region")) for x in parse_regions(text)))
         or (GLOBE,),
-        prefer=_split(given.pop("prefer")),
+        prefer=tuple(comma_separated(as_tuple(given.pop("prefer")))),
         years=_years(given.pop("years")),
         baseline=_years(given.pop("baseline")),
         level=None if (level := given.pop("level")) is None else parse_level(level),
@@ -87,10 +87,6 @@ def as_tuple(given: Any) -> tuple[Any, ...]:
 
 def span(years: range) -> str:
     return f"{years[0]}-{years[-1]}" if len(years) > 1 else str(years[0])
-
-
-def _split(given: Texts) -> tuple[str, ...]:
-    return tuple(word.strip() for text in as_tuple(given) for word in str(text).split(","))
 
 
 def _years(given: Years | None) -> range | None:

@@ -13,7 +13,7 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import InterpError, fault
-from interp.gathering.reading import LIBRARY, opened
+from interp.gathering.files.reading import LIBRARY, opened
 from interp.output import check_writable, is_zarr, replacing, write_zarr
 
 MARK = "gathered_by"
@@ -21,7 +21,7 @@ _CHUNK_VALUES = 2**18
 
 
 @dataclass(frozen=True)
-class Frame:
+class Skeleton:
     """The result without its values."""
 
     coords: xr.Dataset
@@ -64,9 +64,12 @@ def _may_replace(path: Path) -> bool:
 
 
 class InMemory:
-    def __init__(self, frame: Frame) -> None:
-        arrays = {x: (frame.dims, np.full(frame.shape, np.nan, frame.dtype), own) for x, own in frame.variables.items()}
-        self.dataset = frame.coords.assign(arrays)
+    def __init__(self, skeleton: Skeleton) -> None:
+        arrays = {
+            x: (skeleton.dims, np.full(skeleton.shape, np.nan, skeleton.dtype), own)
+            for x, own in skeleton.variables.items()
+        }
+        self.dataset = skeleton.coords.assign(arrays)
 
     def put(self, name: str, at: tuple[int, ...], values: np.ndarray) -> None:
         self.dataset[name].values[at] = values
@@ -89,20 +92,20 @@ class InFile:
 
 
 @contextmanager
-def writing(path: str | os.PathLike, frame: Frame) -> Iterator[InFile]:
+def writing(path: str | os.PathLike, skeleton: Skeleton) -> Iterator[InFile]:
     import netCDF4
 
     with replacing(path) as final:
         temporary = final.with_suffix(".nc") if is_zarr(path) else final
         with LIBRARY:
-            frame.coords.to_netcdf(temporary, encoding={x: {"_FillValue": None} for x in frame.coords.variables})
+            skeleton.coords.to_netcdf(temporary, encoding={x: {"_FillValue": None} for x in skeleton.coords.variables})
             file: Any = netCDF4.Dataset(temporary, "a")
         try:
             with LIBRARY:
-                for name, attributes in frame.variables.items():
-                    chunks = [1] * frame.run_dims + _chunks(frame.shape[frame.run_dims :])
-                    storage = {"chunksizes": chunks, "zlib": True, "complevel": 1} if "lat" in frame.dims else {}
-                    variable = file.createVariable(name, frame.dtype, frame.dims, fill_value=np.nan, **storage)
+                for name, attributes in skeleton.variables.items():
+                    chunks = [1] * skeleton.run_dims + _chunks(skeleton.shape[skeleton.run_dims :])
+                    storage = {"chunksizes": chunks, "zlib": True, "complevel": 1} if "lat" in skeleton.dims else {}
+                    variable = file.createVariable(name, skeleton.dtype, skeleton.dims, fill_value=np.nan, **storage)
                     variable.setncatts(attributes)
                     if storage:
                         variable.set_var_chunk_cache(size=4 * _CHUNK_VALUES)
@@ -112,7 +115,7 @@ def writing(path: str | os.PathLike, frame: Frame) -> Iterator[InFile]:
                 file.close()
         if is_zarr(path):
             with opened(temporary) as dataset:
-                runs = dataset.drop_encoding().chunk(dict.fromkeys(frame.dims[: frame.run_dims], 1))
+                runs = dataset.drop_encoding().chunk(dict.fromkeys(skeleton.dims[: skeleton.run_dims], 1))
                 write_zarr(runs, final, chunkmanager_store_kwargs={"scheduler": "synchronous"})
         check_out(path)
 

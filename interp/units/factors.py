@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from interp.units.spelling import FAHRENHEIT, Unit, in_kelvins
+from interp.units.spelling import FAHRENHEIT, Unit, in_kelvins, product
 
 _UNLIKE_UDUNITS = {
     "psu": "1e-3",
@@ -65,6 +65,10 @@ def ratio(quotient: Unit) -> Ratio:
             doubt = _doubt(unit) or ("" if is_sure else "that factor holds for water, but not for ice or snow")
             return Ratio(factor, doubt, "1 kg m-2 of water being 1 mm")
     return Ratio()
+
+
+def ratio_of(units: str, other: str) -> Ratio:
+    return ratio(product([(Fraction(1), units), (Fraction(-1), other)]))
 
 
 def _doubt(unit: Unit) -> str:

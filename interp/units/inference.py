@@ -76,10 +76,8 @@ class Inference:
         return self._has_two_scales(behind, [*evidence, *(model.variables[each] for each in behind)])
 
     def _has_two_scales(self, names: Collection[str], nodes: list[Node]) -> bool:
-        scales = {temperature_scale(x) for (name, _), x in self.parts.stated.items() if name in names} & {
-            KELVIN,
-            CELSIUS,
-        }
+        stated = (units for (name, _), units in self.parts.stated.items() if name in names)
+        scales = {KELVIN, CELSIUS}.intersection(map(temperature_scale, stated))
         expressions = (expr for node in nodes for expr in node.expressions().values())
         return len(scales) == 2 or (bool(scales) and any(map(has_273, expressions)))
 

@@ -76,23 +76,3 @@ def _is_difference(array: xr.DataArray) -> bool:
 def _is_called(array: xr.DataArray, pattern: re.Pattern[str]) -> bool:
     words = [array.name, *(array.attrs.get(key, "") for key in ("long_name", "standard_name", "units_metadata"))]
     return any(pattern.search(str(word)) for word in words)
-
-
-@dataclasses.dataclass(frozen=True)
-class Conversion:
-    """`value*factor + shift` is in `units`."""
-
-    part: Part
-    units: str
-    factor: float = 1.0
-    shift: float = 0.0
-    assumes: str = ""
-
-    def __str__(self) -> str:
-        if self.shift:
-            return f"{'adding' if self.shift > 0 else 'subtracting'} {abs(self.shift):g}"
-        return ", ".join(filter(None, [multiplied(self.factor), self.assumes]))
-
-
-def multiplied(factor: float) -> str:
-    return f"multiplying by {factor:.10g}" if factor >= 1 else f"dividing by {1 / factor:.10g}"

@@ -12,8 +12,8 @@ from interp.model.model import Model
 from interp.units.inference import Inference
 from interp.units.levels import UNKNOWN, Levels
 from interp.units.parts import Parts, layer_of
-from interp.units.readings import Conversion, by_variable, covers, readings_of, values_of, with_values
-from interp.units.record import At, Part, Reading, Units
+from interp.units.readings import by_variable, covers, readings_of, values_of, with_values
+from interp.units.record import At, Conversion, Part, Reading, Units
 from interp.units.scales import Scales
 from interp.units.spelling import CELSIUS, KELVIN, temperature_scale
 from interp.units.strays import check_strays

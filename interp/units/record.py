@@ -43,3 +43,20 @@ class Units:
         parts = self.variables.get(name, {}).items()
         found = {units for at, units in parts if all((labels or {}).get(x, label) == label for x, label in at)}
         return found.pop() if len(found) == 1 else ""
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """`value*factor + shift` is in `units`."""
+
+    part: Part
+    units: str
+    factor: float = 1.0
+    shift: float = 0.0
+    assumes: str = ""
+
+    def __str__(self) -> str:
+        if self.shift:
+            return f"{'adding' if self.shift > 0 else 'subtracting'} {abs(self.shift):g}"
+        how = f"multiplying by {self.factor:.10g}" if self.factor >= 1 else f"dividing by {1 / self.factor:.10g}"
+        return f"{how}, {self.assumes}" if self.assumes else how

@@ -9,8 +9,8 @@ from interp.errors import Problems, Span
 from interp.units.factors import Ratio, ratio
 from interp.units.inference import Inference, Tie
 from interp.units.linear import NUMBER, Form, Symbol, System, is_stated, minus
-from interp.units.readings import Conversion, covers
-from interp.units.record import Part, Reading
+from interp.units.readings import covers
+from interp.units.record import Conversion, Part, Reading
 from interp.units.spelling import product, spelt
 from interp.wording import listing, quoted
 
@@ -92,10 +92,8 @@ class Scales:
                 return each.span
         # So may a number that already stands between the two.
         for each in inference.numbers:
-            if (
-                abs(sum(power * math.log(changed[x].factor or 1) for x, power in each.left.items() if x in changed))
-                > 1e-9
-            ):
+            log_factors = (power * math.log(changed[x].factor or 1) for x, power in each.left.items() if x in changed)
+            if abs(sum(log_factors)) > 1e-9:
                 return each.span
         return None
 

@@ -12,6 +12,7 @@ from interp.units.linear import combined
 
 Unit = dict[str, Fraction]
 KELVIN, CELSIUS, FAHRENHEIT = "K", "degC", "degF"
+FREEZING = 273.15
 SUBSTANCES = ("C", "CO2", "N", "CH4", "N2O", "SO2")
 """What a mass may be of, as in `PgC`. They are kept as symbols such as `of C`."""
 

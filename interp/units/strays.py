@@ -16,8 +16,8 @@ from interp.model.model import Model
 from interp.units.parts import is_over_models, singled_out
 from interp.units.readings import values_of, with_values
 from interp.units.record import Reading
-from interp.units.spelling import temperature_scale
-from interp.units.zeros import COLDEST, FREEZING
+from interp.units.spelling import FREEZING, temperature_scale
+from interp.units.zeros import COLDEST
 
 WARMEST = 400
 HUGE, CHASM = 1e15, 1e6
@@ -62,7 +62,7 @@ def _strays(model: Model, bound: Bound, reading: Reading) -> Strays | None:
     high, low = values > COLDEST, values < COLDEST
     if not high.any() or not low.any() or values[high].min() - values[low].max() < COLDEST / 2:
         return None
-    if not is_temperature and not _models_differ_by_273(model, bound, reading, values):
+    if not is_temperature and not _models_differ_by_273(model, reading, values):
         return None
     few, many = (high, low) if high.sum() <= low.sum() else (low, high)
     problem = f"seems to mix temperature scales: it is about {np.median(values[many]):.4g}, but "
@@ -88,7 +88,7 @@ def _fills(values: np.ndarray, is_temperature: bool, largest: float) -> Strays |
     return Strays(far, f"{problem}{values[far][0]:.4g}", fix, [np.where(far, 2 * values, values)])
 
 
-def _models_differ_by_273(model: Model, bound: Bound, reading: Reading, values: np.ndarray) -> bool:
+def _models_differ_by_273(model: Model, reading: Reading, values: np.ndarray) -> bool:
     if (place := _axis_of_models(model, reading)) is None:
         return False
     means = pd.DataFrame(np.moveaxis(values, place, 0).reshape(values.shape[place], -1)).mean(axis=1).dropna()
@@ -137,6 +137,7 @@ def _same_result(model: Model, bound: Bound, other: Bound) -> bool:
     names = frozenset().union(*(node.reads for node in readers)) - model.unknowns
     with contextlib.suppress(InterpError):
         one, two = Known(model, bound), Known(model, other)
-        list(one.compute(names)), list(two.compute(names))
+        for known in (one, two):
+            list(known.compute(names))
         return all(np.allclose(one[name], two[name], rtol=1e-9, atol=1e-9, equal_nan=True) for name in names)
     return False

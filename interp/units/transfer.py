@@ -2,42 +2,38 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-
 import numpy as np
 
 from interp.data.bound import Bound
 from interp.errors import fault
-from interp.units.factors import ratio
+from interp.units.factors import ratio_of
 from interp.units.record import Reading
-from interp.units.spelling import CELSIUS, KELVIN, product, temperature_scale
-from interp.units.zeros import BIAS, FREEZING, Temperature, typical
+from interp.units.spelling import CELSIUS, FREEZING, KELVIN, temperature_scale
+from interp.units.zeros import BIAS, Temperature, typical
 
 
-def in_units_of(
-    values: np.ndarray, source: Bound, name: str, target: Bound, other: str, like: np.ndarray | None = None
-) -> tuple[np.ndarray, list[str]]:
-    """Values of `name` in `source`, in the units that `other` has in `target`; and lines that say what was done.
+def in_units_of(values: np.ndarray, source: Bound, name: str, target: Bound) -> tuple[np.ndarray, list[str]]:
+    """Values of `name` in `source`, in the units that it has in `target`; and lines that say what was done.
 
     Raises InterpError unless that is certain. Values without units, or written in the spec, pass as they are.
-    If the units differ along a stacked index, that is the last axis. `like` holds values of `other`, by default
-    its data: they show whether a temperature is absolute.
+    If the units differ along a stacked index, that is the last axis.
+    The data in `target` show whether a temperature is absolute.
     """
     if name in source.arrays and name not in source.read_from:
         return values, []
-    like = target.arrays.get(other) if like is None else like
+    like = target.arrays.get(name)
     parts = source.units.variables.get(name, {})
     letter = next((at[-1][0] for at in parts if at), None) if len(set(parts.values())) > 1 else None
     if letter is None:
-        sides = _side(source, name, {}, values), _side(target, other, {}, like)
-        if sides[0].reading.units and len(set(target.units.variables.get(other, {}).values()) - {""}) > 1:
-            raise fault(f"`{name}` has one unit, {sides[0].reading.units}, but `{other}` has several")
+        sides = _side(source, name, {}, values), _side(target, name, {}, like)
+        if sides[0].reading.units and len(set(target.units.variables.get(name, {}).values()) - {""}) > 1:
+            raise fault(f"`{name}` has one unit, {sides[0].reading.units}, but the other data give it several")
         return _transferred(values, *sides)
-    theirs = next((at[-1][0] for at in target.units.variables.get(other, {}) if at), letter)
+    theirs = next((at[-1][0] for at in target.units.variables.get(name, {}) if at), letter)
     layers, notes, offered = [], [], target.axes[theirs].names()
     for place, label in enumerate(source.axes[letter].names()):
         own = like[..., offered.index(label)] if like is not None and label in offered else None
-        sides = _side(source, name, {letter: label}, values[..., place]), _side(target, other, {theirs: label}, own)
+        sides = _side(source, name, {letter: label}, values[..., place]), _side(target, name, {theirs: label}, own)
         layer, said = _transferred(values[..., place], *sides)
         layers.append(layer)
         notes += said
@@ -58,7 +54,7 @@ def _transferred(values: np.ndarray, own: Temperature, wanted: Temperature) -> t
     given, needed = own.reading, wanted.reading
     if not given.units or not needed.units:
         return values, []
-    found = ratio(product([(Fraction(1), given.units), (Fraction(-1), needed.units)]))
+    found = ratio_of(given.units, needed.units)
     clash = f"{given} is in {given.units}, but {needed} is in {needed.units}"
     if found.unread:
         return values, [f"{clash}; they were taken to be the same"]

@@ -11,12 +11,10 @@ import numpy as np
 
 from interp.errors import Problems
 from interp.units.levels import COMPARED, CONSTANT, FITTED, REPORTED, UNKNOWN, Deviation, Level, Levels, Meeting
-from interp.units.readings import Conversion
-from interp.units.record import Part, Reading
-from interp.units.spelling import CELSIUS, KELVIN, temperature_scale
+from interp.units.record import Conversion, Part, Reading
+from interp.units.spelling import CELSIUS, FREEZING, KELVIN, temperature_scale
 from interp.wording import listing
 
-FREEZING = 273.15
 COLDEST = 150
 """No temperature of the climate is lower in kelvins, and none is as high in degrees Celsius."""
 BIAS = 5
@@ -102,7 +100,9 @@ class Zeros:
         level, data = meeting.level, self._among([meeting.level])
         kelvins = sum(level[part] for part, x in data.items() if x.is_in_kelvins)
         celsius = {part: x for part, x in data.items() if x.may_be_celsius}
-        slack = abs(level.get(CONSTANT, 0)) + IMPOSSIBLE * sum(abs(x) for key, x in level.items() if _is_free(key))
+        slack = abs(level.get(CONSTANT, 0)) + IMPOSSIBLE * sum(
+            abs(x) for key, x in level.items() if isinstance(key, Deviation)
+        )
         if abs(kelvins) < 1e-9 or slack > COLDEST * abs(kelvins):
             return False
         totals = [sum(level[part] for part in parts) for parts in (celsius, data) if parts]
@@ -201,10 +201,6 @@ def _best_fit(
 
 def _value(level: Level, values: Mapping[Hashable, float]) -> float:
     return sum(times * values.get(key, 0) for key, times in level.items())
-
-
-def _is_free(key: Hashable) -> bool:
-    return isinstance(key, Deviation)
 
 
 def _is_fitted(meeting: Meeting) -> bool:

@@ -9,36 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
+from interp.analysis.variants import BASELINE
 from interp.compile.known import Known
 from interp.data.labels import likeness
-from interp.errors import InterpError, Rejection, fault
+from interp.errors import InterpError, fault
 from interp.results.marginal import Marginal, mixture
+from interp.results.outcomes import FAILED, FORECAST, UNTRUSTED, outcome_of
 from interp.results.units import units_attribute
-from interp.verification.classes import owners_of, relatives_of, subsets_of
-from interp.verification.entrant import Data, Entrant
-from interp.verification.forecaster import Method
-from interp.verification.scores import BASELINE, FAILED, FORECAST, LEVELS, REJECTED, UNTRUSTED, crps
-from interp.verification.sorting import Sorting
+from interp.verification.bindings import Bindings
+from interp.verification.design import Design
+from interp.verification.entrant import Entrant
+from interp.verification.relatives_and_subsets import owners_of, relatives_of, subsets_of, with_sibling_runs
+from interp.verification.scores import LEVELS, crps
 from interp.verification.truths import Truths, candidates, complete
 from interp.wording import listing
 
 MOST_ENTRIES = 200
 """A target with more entries keeps only the quantiles that the scores need."""
-
-
-@dataclass(frozen=True)
-class Design:
-    methods: dict[str, Method]
-    references: dict[str, str]
-    """For every row, the row against which its skill is measured."""
-    pools: dict[str, list[str]]
-    families: dict[str, str]
-    """For each swept variant, the spec that it is of."""
-    owners: Sorting | None
-    """For an ensemble whose index is not over `model`: the model that each label may be a run of."""
-    relatives: Sorting | None
-    subsets: list[Sorting]
-    seed: int
 
 
 @dataclass(frozen=True)
@@ -49,13 +36,9 @@ class Part:
     """The first fault of each method."""
 
 
-def run_cases(design: Design, data: Data, share: slice, progress: Callable[[float], None]) -> Part:
+def run_cases(design: Design, data: Bindings, share: slice, progress: Callable[[float], None]) -> Part:
     """`share` chooses among the truths."""
-    entrants, eldest = dict[str, Entrant](), dict[str, Entrant]()
-    for name, method in design.methods.items():
-        family = design.families.get(name, name)
-        entrants[name] = (eldest[family].twin(method) if family in eldest else None) or Entrant(method, data)
-        eldest.setdefault(family, entrants[name])
+    entrants = _entrants(design, data)
     first = next(iter(entrants.values()))
     labels, models = _common_truths(entrants)
     truths = np.stack([first.truth(label) for label in labels])
@@ -65,9 +48,7 @@ def run_cases(design: Design, data: Data, share: slice, progress: Callable[[floa
     relatives = relatives_of(design.relatives, data, first, labels, models)
     subsets = subsets_of(design.subsets, data, first, labels, models)
     owners, own = (owners_of(design.owners, data, each) for each in (data.sources, first.truth_sources))
-    for gone in relatives:
-        kin = {owners[run] for run in gone if run in owners}
-        gone |= {run for run, model in owners.items() if model in kin}
+    relatives = [with_sibling_runs(gone, owners) for gone in relatives]
     models = [own.get(likeness(model), model) for model in models]
     member_models = [owners.get(likeness(model), model) for model in members.models]
     levels = LEVELS if truths.shape[1] > MOST_ENTRIES else np.arange(1, 100) / 100
@@ -82,30 +63,44 @@ def run_cases(design: Design, data: Data, share: slice, progress: Callable[[floa
     rows, errors = list[dict](), dict[str, InterpError]()
     for place, (label, gone) in enumerate(zip(labels, relatives, strict=True)):
         progress(place / len(labels))
-        forecasts = {BASELINE: _equal_weights(first, members, member_models, gone, label)}
-        outcomes = dict.fromkeys(design.references, (FORECAST, ""))
-        # References come first, since they stand in wherever a method has no forecast.
-        for name in sorted(entrants, key=lambda name: name not in design.references.values()):
-            try:
-                forecasts[name], doubt = entrants[name].forecast(label, gone, design.seed)
-                outcomes[name] = (UNTRUSTED, doubt) if doubt else (FORECAST, "")
-            except InterpError as error:
-                errors.setdefault(name, error)
-                outcomes[name] = (
-                    REJECTED if isinstance(error.problems[0], Rejection) else FAILED,
-                    error.problems[0].message,
-                )
-                forecasts[name] = forecasts.get(design.references[name], forecasts[BASELINE])
-        forecasts |= {name: mixture([forecasts[part] for part in parts]) for name, parts in design.pools.items()}
-        rows.append(
-            {name: _figures(forecasts[name], truths[place], levels) + outcomes[name] for name in design.references}
-        )
+        equal = _equal_weights(first, members, member_models, gone, label)
+        forecasts, outcomes = _forecasts(design, entrants, equal, label, gone, errors)
+        rows.append({name: _figures(forecasts[name], truths[place], levels) | outcomes[name] for name in outcomes})
 
     cases = _dataset(rows, truths, {"truth": labels, "entry": first.entries, "level": levels}, models)
     cases["value"].attrs |= units_attribute(Known(first.method.model, first.ensemble), first.method.name)
     cases["left_out"] = "truth", [sum(likeness(x) in gone for x in set(members.models)) for gone in relatives]
     cases["subset"] = xr.DataArray(subsets[:, share], dims=("sorting", "truth"))
     return Part(cases, lines, errors)
+
+
+def _entrants(design: Design, data: Bindings) -> dict[str, Entrant]:
+    """The values of a sweep are twins of its first, where they can be."""
+    entrants, eldest = dict[str, Entrant](), dict[str, Entrant]()
+    for name, method in design.methods.items():
+        family = design.families.get(name, name)
+        entrants[name] = (eldest[family].twin(method) if family in eldest else None) or Entrant(method, data)
+        eldest.setdefault(family, entrants[name])
+    return entrants
+
+
+def _forecasts(
+    design: Design, entrants: dict[str, Entrant], equal: Marginal, label: str, gone: set, errors: dict[str, InterpError]
+) -> tuple[dict[str, Marginal], dict[str, dict]]:
+    """Every row's forecast of one truth, and its outcome. Each method's first fault is added to `errors`."""
+    forecasts = {BASELINE: equal}
+    outcomes = {name: {"outcome": FORECAST, "reason": ""} for name in design.references}
+    # References come first, since they stand in wherever a method has no forecast.
+    for name in sorted(entrants, key=lambda name: name not in design.references.values()):
+        try:
+            forecasts[name], doubt = entrants[name].forecast(label, gone, design.seed)
+            outcomes[name] = {"outcome": UNTRUSTED if doubt else FORECAST, "reason": doubt}
+        except InterpError as error:
+            errors.setdefault(name, error)
+            outcomes[name] = {"outcome": outcome_of(error), "reason": error.problems[0].message}
+            forecasts[name] = forecasts.get(design.references[name], forecasts[BASELINE])
+    forecasts |= {name: mixture([forecasts[part] for part in parts]) for name, parts in design.pools.items()}
+    return forecasts, outcomes
 
 
 def _common_truths(entrants: dict[str, Entrant]) -> tuple[list[str], list[str]]:
@@ -141,23 +136,24 @@ def _equal_weights(first: Entrant, members: Truths, models: list[str], gone: set
     return Marginal(values, np.broadcast_to(1 / runs[model, None], values.shape))
 
 
-def _figures(forecast: Marginal, truth: np.ndarray, levels: np.ndarray) -> tuple:
+def _figures(forecast: Marginal, truth: np.ndarray, levels: np.ndarray) -> dict:
     with np.errstate(invalid="ignore"):
-        return forecast.mean(), forecast.sd(), crps(forecast, truth), forecast.quantiles(levels).T
+        return {
+            "mean": forecast.mean(),
+            "sd": forecast.sd(),
+            "crps": crps(forecast, truth),
+            "quantile": forecast.quantiles(levels).T,
+        }
 
 
 def _dataset(rows: list[dict], truths: np.ndarray, coords: dict, models: list[str]) -> xr.Dataset:
-    dims = {"mean": 3, "sd": 3, "crps": 3, "quantile": 4, "outcome": 2, "reason": 2}
-    arrays = {
-        key: (
-            ("spec", "truth", "entry", "level")[:rank],
-            np.array([[row[x][place] for row in rows] for x in rows[0]]),
-        )
-        for place, (key, rank) in enumerate(dims.items())
-    }
-    return xr.Dataset(
-        arrays | {"value": (("truth", "entry"), truths), "model": ("truth", models)}, coords | {"spec": list(rows[0])}
-    )
+    """`rows` holds, for each truth, the figures of each method."""
+    methods, variables = list(rows[0]), {}
+    for key in rows[0][methods[0]]:
+        values = np.array([[row[name][key] for row in rows] for name in methods])
+        variables[key] = ("spec", "truth", "entry", "level")[: values.ndim], values
+    of_truths = {"value": (("truth", "entry"), truths), "model": ("truth", models)}
+    return xr.Dataset(variables | of_truths, coords | {"spec": methods})
 
 
 def raise_if_hopeless(design: Design, cases: xr.Dataset, errors: dict[str, InterpError]) -> None:

@@ -10,69 +10,43 @@ import numpy as np
 
 from interp.compile.known import Known
 from interp.compile.reported import reported
-from interp.data.bind import bind
 from interp.data.bound import Bound
 from interp.data.labels import likeness
-from interp.data.realign import moved, positions_on
-from interp.data.sources import Source
+from interp.data.realign import positions_on
 from interp.errors import InterpError
-from interp.model.model import Model
 from interp.results.marginal import Marginal
-from interp.units.reconcile import reconciled
 from interp.units.transfer import in_units_of
-from interp.verification.forecaster import Forecaster, Method
+from interp.verification.bindings import Bindings
+from interp.verification.forecaster import Forecaster
+from interp.verification.method import Method
 from interp.verification.periods import as_observed, check_no_future
 from interp.verification.pseudo import with_pseudo
 from interp.verification.roles import Roles
-from interp.verification.truths import candidates, cells_dropped, complete
-
-
-class Data:
-    """The sources of the ensemble and of the truths. Specs that read alike share one binding."""
-
-    def __init__(self, sources: list[Source], pseudo: list[Source]) -> None:
-        self.sources, self.pseudo = sources, pseudo
-        self._bound: dict[tuple, Bound] = {}
-
-    def bound(self, model: Model, sources: list[Source]) -> Bound:
-        read = [(x.name, x.letters, x.origins, x.values) for x in model.variables.values() if x.origins or x.values]
-        extents = [(letter, index.extent, letter in model.letters_in_use) for letter, index in model.indices.items()]
-        key = repr(([(x[0], x[1], [(y.source, y.variable, y.slices) for y in x[2]], x[3]) for x in read], extents))
-        full = (
-            key,
-            *(each.span.text for each in model.sources),
-            *((x.name, x.title, tuple(x.dataset.sizes.items())) for x in sources),
-        )
-        if full not in self._bound:
-            self._bound[full] = reconciled(model, bind(model, sources))
-        return self._bound[full]
+from interp.verification.truths import candidates, cells_dropped, complete, laid_on
 
 
 class Entrant:
-    """One method with its data."""
-
-    def __init__(self, method: Method, data: Data) -> None:
+    def __init__(self, method: Method, data: Bindings) -> None:
         roles, self.method = method.roles, method
         self._whole = whole = data.bound(roles.readable, data.sources)
-        self.truth_sources, self.model_of = (
-            with_pseudo(roles, data.sources, data.pseudo) if data.pseudo else (data.sources, {})
-        )
-        own, self.notes = (
-            _in_units_of(whole, data.bound(roles.analog_model, self.truth_sources)) if data.pseudo else (whole, [])
-        )
-        self.ensemble = (
-            whole.without(roles.readable, dropped) if (dropped := cells_dropped(roles, own, whole)) else whole
-        )
+        if data.pseudo:
+            self.truth_sources, self.model_of = with_pseudo(roles, data.sources, data.pseudo)
+            own, self.notes = _in_units_of(whole, data.bound(roles.analog_model, self.truth_sources))
+        else:
+            self.truth_sources, self.model_of, own, self.notes = data.sources, {}, whole, []
+        dropped = cells_dropped(roles, own, whole)
+        self.ensemble = whole.without(roles.readable, dropped) if dropped else whole
         own = _alike(roles, own, whole, self.ensemble) if data.pseudo else self.ensemble
         every = candidates(roles, own, self.ensemble, roles.analogs)
         every = as_observed(roles, every, self.ensemble, lambda model: data.bound(model, data.sources))
         check_no_future(roles, every, own, self.ensemble)
         # A run that stands as a model of its own has its member in its name already.
-        labels = [y if y in self.model_of else x for x, y in zip(every.labels, every.models, strict=True)]
+        labels = [name if name in self.model_of else run for run, name in zip(every.labels, every.models, strict=True)]
         self.truths = complete(dataclasses.replace(every, labels=labels), roles.analogs)
         self._places = {likeness(label): place for place, label in enumerate(self.truths.labels)}
         self._forecaster = Forecaster(method, whole, self.ensemble)
         self._common = frozenset(method.model.variables)
+        """The variables that are the same as in its eldest twin."""
         self._latest: dict[str, tuple[Known, frozenset[str]]] = {}
         """The last case that any twin evaluated."""
         known = Known(roles.forecast, self.ensemble)
@@ -122,18 +96,13 @@ class Entrant:
 
     def _evaluated(self, label: str, gone: set) -> Known:
         roles, place = self.method.roles, self._places[likeness(label)]
-        observed = {x.of.variable: self.truths.values[x.of.variable][place] for x in roles.observed}
-        unkept = {name: self._moved(name, x, self.ensemble, self._whole) for name, x in observed.items()}
+        observed = {name: self.truths.values[name][place] for name in roles.supplied}
+        unkept = {name: laid_on(self._whole, self.ensemble, roles.written, name, x) for name, x in observed.items()}
         return self._forecaster.evaluated(observed, unkept, [self._codes[x] for x in gone if x in self._codes])
-
-    def _moved(self, name: str, values: np.ndarray, source: Bound, wanted: Bound) -> np.ndarray:
-        model = self.method.roles.written
-        axes = model.axes(model.variables[name])
-        return moved(values, [source.axes[x] for x in axes], [wanted.axes[x] for x in axes])
 
 
 def _in_units_of(ensemble: Bound, own: Bound) -> tuple[Bound, list[str]]:
-    found = {name: in_units_of(values, own, name, ensemble, name) for name, values in own.arrays.items()}
+    found = {name: in_units_of(values, own, name, ensemble) for name, values in own.arrays.items()}
     notes = [note for _, said in found.values() for note in said]
     return dataclasses.replace(own, arrays={name: values for name, (values, _) in found.items()}), notes
 

@@ -15,78 +15,15 @@ from interp.compile.known import Known
 from interp.compile.validate import compute_checked, validate_values
 from interp.data.bound import Bound
 from interp.errors import InterpError
-from interp.model.model import Model, Node
-from interp.options import Options
-from interp.results.marginal import Marginal, exact_marginal, is_exact
-from interp.verification.roles import Roles
+from interp.model.model import Model
+from interp.results.marginal import Marginal, exact_marginal
+from interp.verification.method import Method
 from interp.verification.truths import codes_dropped
 
 if TYPE_CHECKING:
-    from interp.infer.refit import Refitter, Start
+    from interp.infer.refit import Start
 
 Values = dict[str, np.ndarray]
-
-
-class Method:
-    """A spec as `verify` runs it. Whatever it compiles serves every truth and every label of `--by`."""
-
-    def __init__(self, roles: Roles, model: Model, options: Options) -> None:
-        self.roles, self.model, self._options = roles, model, options
-        self.name = roles.target.value.variable
-        keeps = tuple(keep for keep in model.keeps if keep.name in roles.model_letters)
-        self.judge = model.only(frozenset().union(*(keep.reads for keep in keeps)), keeps=keeps)
-        informed = model.downstream({each.of.variable for each in roles.observed} & model.variables.keys())
-        self.uninformed = model.variables.keys() - informed
-        mixed = model.downstream(
-            name
-            for name, variable in model.variables.items()
-            if roles.mixes_models(variable) or any(x.mentions & model.indices.groups.keys() for x in variable.parts())
-        )
-        self.model_by_model = [name for name in model.variables if name in self.uninformed - mixed - model.unknowns]
-
-    def in_common(self, other: Method) -> frozenset[str] | None:
-        """The variables that are the same in two values of a sweep; None unless they share data, truths and `keep`."""
-        mine, theirs = self.roles.written, other.roles.written
-
-        def said(node: Node) -> tuple:
-            return (
-                node.name,
-                node.letters,
-                node.expressions(),
-                getattr(node, "origins", ()),
-                getattr(node, "values", ()),
-            )
-
-        def frame(model: Model) -> tuple:
-            indices = {letter: index.extent for letter, index in model.indices.items()}
-            return indices, model.sources, [said(node) for node in (*model.keeps, *model.analogs, *model.targets)]
-
-        changed = mine.downstream(
-            x for x, y in mine.variables.items() if x not in theirs.variables or said(y) != said(theirs.variables[x])
-        )
-        fixed = {name for name, x in self.roles.readable.variables.items() if x.origins or x.values}
-        fixed = fixed.union(*(node.reads for node in (*mine.keeps, *self.roles.analog_model.requirements)))
-        is_alike = frame(mine) == frame(theirs) and self.model.variables.keys() == other.model.variables.keys()
-        is_alike &= self.can_blank == other.can_blank and changed.isdisjoint(fixed)
-        return frozenset(self.model.variables.keys() - changed - mine.unknowns) if is_alike else None
-
-    @cached_property
-    def can_blank(self) -> bool:
-        """Whether a model with no data is as good as gone. Then runs can leave without any shape changing."""
-        model, letters = self.model, self.roles.model_letters
-        of_models = [each for each in model.evidence if letters & {*each.letters}]
-        return (
-            any(map(model.indices.parent, model.letters_in_use & letters))
-            and not (is_exact(model, self.name) or self.judge.keeps or model.requirements)
-            and not any(map(self.roles.mixes_models, model.nodes))
-            and all(model.variables[each.value.variable].origins for each in of_models)
-        )
-
-    @cached_property
-    def refit(self) -> Refitter:
-        from interp.infer.refit import Refitter
-
-        return Refitter([self.name], self._options.method, self._options.draws)
 
 
 class Forecaster:
@@ -98,6 +35,7 @@ class Forecaster:
         self._start: Start | None = None
         self.has_begun = False
         self._last: tuple[object, Bound, dict[str, np.ndarray]] = None, ensemble, {}
+        """The models last left out, the ensemble without them, and what has been computed of it."""
 
     def evaluated(self, observed: Values, unkept: Values, gone: Collection[int]) -> Known:
         """`unkept` is `observed` on the labels of `whole`, and `gone` holds the codes of the models to leave out."""

@@ -6,8 +6,9 @@ import math
 from typing import Any
 
 from interp.render.table import Column, Row, Table
+from interp.results.outcomes import FAILED, REJECTED, UNTRUSTED
+from interp.verification.scoreboard import OVERALL, subset_scores
 
-OVERALL = "mean over all"
 _COLUMNS = (
     Column("n", ("n",), "ess"),
     Column("RMSE", ("rmse",)),
@@ -28,7 +29,7 @@ def league_table(target: str, units: str, parts: dict[str, dict[str, Any]]) -> T
     groups = {}
     for label, part in parts.items():
         groups[label] = part["scores"]
-        groups |= {"; ".join(filter(None, [label, name])): x for name, x in part.get("subsets", {}).items()}
+        groups |= subset_scores(label, part)
     is_grouped = list(groups) != [""]
     rows = [
         Row(
@@ -36,7 +37,7 @@ def league_table(target: str, units: str, parts: dict[str, dict[str, Any]]) -> T
             _flat(figures),
             _unit(scores),
             _left_out(figures),
-            trusted=not figures.get("untrustworthy"),
+            trusted=not figures.get(UNTRUSTED),
         )
         for label, scores in groups.items()
         for name, figures in scores.items()
@@ -57,11 +58,11 @@ def _flat(figures: dict[str, Any]) -> dict[str, float]:
     flat = {key: value for key, value in figures.items() if isinstance(value, int | float)}
     for key, (low, high) in figures["intervals"].items():
         flat |= {f"{key}_low": low, f"{key}_high": high}
-    return flat | {key: len(figures[key]) for key in ("rejected", "failed") if key in figures}
+    return flat | {key: len(figures[key]) for key in (REJECTED, FAILED) if key in figures}
 
 
 def _left_out(figures: dict[str, Any]) -> str:
-    return ", ".join(f"{len(figures[key])} {key}" for key in ("rejected", "failed") if figures.get(key))
+    return ", ".join(f"{len(figures[key])} {key}" for key in (REJECTED, FAILED) if figures.get(key))
 
 
 def _unit(scores: dict[str, dict]) -> float:

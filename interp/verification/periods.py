@@ -8,12 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from interp.data.bound import Axis, Bound
-from interp.data.realign import moved
 from interp.errors import InterpError, fault
 from interp.model.indices import Index
-from interp.model.model import Analog, Model
+from interp.model.model import Model
 from interp.verification.roles import Roles
-from interp.verification.truths import Truths, candidates
+from interp.verification.truths import Truths, candidates, laid_on
 
 
 def as_observed(roles: Roles, truths: Truths, ensemble: Bound, bind: Callable[[Model], Bound]) -> Truths:
@@ -21,19 +20,16 @@ def as_observed(roles: Roles, truths: Truths, ensemble: Bound, bind: Callable[[M
     model, values = roles.written, dict(truths.values)
     for analog in roles.observed:
         name = analog.of.variable
-        if letter := next(
-            (x for x in analog.letters if model.indices[x].is_time and not model.indices[x].listed), None
-        ):
+        if open_ended := [x for x in analog.letters if model.indices[x].is_time and not model.indices[x].listed]:
             try:
                 real = bind(model.only([name]))
             except InterpError:
                 real = None
             if not real or name not in real.arrays:
-                noun = model.indices[letter].noun
+                noun = model.indices[open_ended[0]].noun
                 fix = f"list the observed ones, as in `index h = {noun}[1979..2014]`, or give the real observations"
                 raise fault(f"this analog runs over every {noun}, so a truth would supply its future", analog.span, fix)
-            axes = model.axes(model.variables[name])
-            seen = moved(real.arrays[name], [real.axes[x] for x in axes], [ensemble.axes[x] for x in axes])
+            seen = laid_on(ensemble, real, model, name, real.arrays[name])
             values[name] = np.where(np.isnan(seen), np.nan, values[name])
     return dataclasses.replace(truths, values=values)
 
@@ -47,18 +43,14 @@ def check_no_future(roles: Roles, truths: Truths, own: Bound, ensemble: Bound) -
             index, times = roles.written.indices[letter], _times(ensemble.axes[letter])
             if index.is_time and times is not None and supplied.any():
                 last = times[np.moveaxis(supplied, place, 0).reshape(len(times), -1).any(axis=1)].max()
-                _check_unchanged(
-                    roles, analog, supplied, (own, _changed_after(roles, own, index, last)), ensemble, last
+                before, after = (
+                    candidates(roles, each, ensemble, [analog]).values[variable.name][:, supplied]
+                    for each in (own, _changed_after(roles, own, index, last))
                 )
-
-
-def _check_unchanged(
-    roles: Roles, analog: Analog, supplied: np.ndarray, bounds: tuple[Bound, Bound], ensemble: Bound, last: float
-) -> None:
-    before, after = (candidates(roles, each, ensemble, [analog]).values[analog.of.variable] for each in bounds)
-    if not np.allclose(before[:, supplied], after[:, supplied], rtol=1e-9, atol=0, equal_nan=True):
-        message = f"`analog {analog.name}` ends in {last:g} but depends on later values: those of the future"
-        raise fault(message, analog.span, "smooth, centre or fill it over the observed period alone")
+                if not np.allclose(before, after, rtol=1e-9, atol=0, equal_nan=True):
+                    why = f"ends in {last:g} but depends on later values: those of the future"
+                    fix = "smooth, centre or fill it over the observed period alone"
+                    raise fault(f"`analog {analog.name}` {why}", analog.span, fix)
 
 
 def _changed_after(roles: Roles, bound: Bound, index: Index, last: float) -> Bound:

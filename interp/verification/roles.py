@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence, Set
 from functools import cached_property
 
+from interp.analysis.masking import letters_crossed
 from interp.errors import fault
-from interp.model.expressions import ONE, Along, Expr, Law, Pick, Reduce, Ref
+from interp.model.expressions import ONE, Expr, Reduce
 from interp.model.functions import ENSEMBLE
-from interp.model.model import Analog, Model, Node, Requirement, Variable
+from interp.model.model import Analog, Keep, Model, Node, Requirement, Variable
 from interp.syntax import tree
 from interp.wording import quoted
 
@@ -47,11 +49,25 @@ class Roles:
     def analogs(self) -> list[Analog]:
         return [self.truth, *self.observed]
 
+    @property
+    def supplied(self) -> set[str]:
+        """The variables that a truth gives in the place of the real observations."""
+        return {each.of.variable for each in self.observed}
+
+    @property
+    def keeps_of_cells(self) -> list[Keep]:
+        """Those over anything but the models."""
+        return [keep for keep in self.forecast.keeps if keep.name not in self.model_letters]
+
+    def informed(self, model: Model) -> Set[str]:
+        """The variables that the observations reach."""
+        return model.downstream(self.supplied & model.variables.keys())
+
     @cached_property
     def forecast(self) -> Model:
         """Just what the scored target needs, with each observation as data that will be supplied."""
         variables = dict(self.written.variables)
-        for name in (each.of.variable for each in self.observed):
+        for name in self.supplied:
             own = variables[name]
             variables[name] = Variable(
                 name, own.letters, own.span, is_data=True, origins=(tree.Origin(own.span, None, name),)
@@ -65,7 +81,7 @@ class Roles:
         variables = {
             x: self.forecast.variables.get(x) or self.written.variables[x] for x in self.written.variables if x in names
         }
-        for name in {each.of.variable for each in self.observed} & variables.keys():
+        for name in self.supplied & variables.keys():
             variables[name] = dataclasses.replace(variables[name], origins=())
         return dataclasses.replace(
             self.forecast,
@@ -82,18 +98,16 @@ class Roles:
     def unconstrained(self) -> Model:
         """The forecast without the observations: their likelihoods are dropped, and weights that use them are equal."""
         model = self.forecast
-        informed = model.downstream({each.of.variable for each in self.observed} & model.variables.keys())
+        informed = self.informed(model)
 
         def is_free(node: Node) -> bool:
             return informed.isdisjoint(node.reads)
 
         def equalised(expr: Expr) -> Expr:
-            if (
-                isinstance(expr, Reduce)
-                and expr.reduction is ENSEMBLE
-                and not informed.isdisjoint(expr.operands[2].reads)
-            ):
-                return dataclasses.replace(expr, operands=(*expr.operands[:2], ONE, expr.operands[3]))
+            if isinstance(expr, Reduce) and expr.reduction is ENSEMBLE:
+                value, where, weights, pick = expr.operands
+                if not informed.isdisjoint(weights.reads):
+                    return dataclasses.replace(expr, operands=(value, where, ONE, pick))
             return expr
 
         prior = self._pruned(
@@ -115,17 +129,17 @@ class Roles:
         """Whether any value of this node reads more than its own model."""
         indices = self.written.indices
         across = {x for x in self.model_letters if not indices.parent(x)}
-        for part in node.parts():
-            over = part.over if isinstance(part, Reduce | Along | Law) else ()
-            picks = [at.letter for at in part.at if isinstance(at, Pick)] if isinstance(part, Ref) else []
-            if not across.isdisjoint([*over, *picks]):
-                return True
-        return False
+        return any(across & letters_crossed(part) for part in node.parts())
 
     def _pruned(self, model: Model) -> Model:
         parts = {name: getattr(model, name) for name in ("evidence", "keeps", "requirements", "draw_keeps")}
         needed = self.target.reads.union(*(node.reads for nodes in parts.values() for node in nodes))
         return model.only(needed, targets=(self.target,), **parts)
+
+
+def only_keeps(model: Model, keeps: Sequence[Keep]) -> Model:
+    """Just what is needed to apply them."""
+    return model.only(frozenset().union(*(keep.reads for keep in keeps)), keeps=tuple(keeps))
 
 
 def _is_given(model: Model, analog: Analog) -> bool:

@@ -5,37 +5,42 @@ from __future__ import annotations
 import dataclasses
 import functools
 import json
-from collections.abc import Iterator
+import math
+import threading
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from interp.analysis.variants import Variant
-from interp.data.by import selections_by
-from interp.errors import InterpError
+from interp.data.by import selections_by, with_selection
+from interp.errors import InterpError, NoValues
 from interp.options import EQUAL_WEIGHTS, OWN_PRIOR
 from interp.progress import Progress
 from interp.results.provenance import library_versions, source_records
 from interp.results.stored_spec import spec_attributes
-from interp.verification.cases import Part, raise_if_hopeless
-from interp.verification.request import Request, design_of, run_part, sources_of
+from interp.verification.bindings import Bindings
+from interp.verification.cases import Part, raise_if_hopeless, run_cases
+from interp.verification.design import design_of
+from interp.verification.request import Request, sources_of
 from interp.verification.verification import Verification
 from interp.workers import each_done
 
+_ONE_AT_A_TIME = threading.Lock()
+"""A worker's threads would share the open files."""
 
-def run(request: Request, variants: list[Variant], notes: list[str], client: Any, show: Progress) -> Verification:
+
+def run(request: Request, notes: list[str], client: Any, show: Progress) -> Verification:
     design, (sources, pseudo) = design_of(request), sources_of(request)
     roles = next(iter(design.methods.values())).roles
-    (every, unshared), cases, labels = selections_by(roles.readable, sources, request.by), [], []
-    lines: dict[str, list[str]] = {}
+    every, unshared = selections_by(roles.readable, sources, request.by)
+    cases, labels, lines = [], [], dict[str, list[str]]()
     for own, parts in zip(every, _parts(request, every, client, show), strict=True):
         for line in parts[0].account:
             lines.setdefault(line, []).append(", ".join(map(str, own.values())))
         errors: dict[str, InterpError] = {name: x for part in reversed(parts) for name, x in part.errors.items()}
         if found := [part.cases for part in parts if part.cases]:
-            turns = np.concatenate([np.arange(each.sizes["truth"]) for each in found])
-            cases.append(xr.concat(found, "truth", data_vars="minimal").isel(truth=np.argsort(turns, kind="stable")))
+            cases.append(_in_order(found))
             labels.append(own)
             raise_if_hopeless(design, cases[-1], errors)
     if not cases:
@@ -46,7 +51,7 @@ def run(request: Request, variants: list[Variant], notes: list[str], client: Any
         "description": roles.target.description or roles.written.variables[roles.target.value.variable].description,
         "by": labels,
         "references": design.references,
-        "swept": {each.name: each.labels for each in variants if each.labels},
+        "swept": request.swept,
         "families": request.families,
         "account": {"data": [*used, *unshared], "method": [*_method_lines(request), *notes]},
         "sampled": [name for name, method in design.methods.items() if method.model.evidence],
@@ -61,6 +66,20 @@ def run(request: Request, variants: list[Variant], notes: list[str], client: Any
     return Verification.of(cases, about, {key: json.dumps(value, default=str) for key, value in provenance.items()})
 
 
+def run_part(request: Request, labels: dict, share: slice, progress: Callable[[float], None] = lambda _: None) -> Part:
+    """The task that a worker runs: a share of the truths, at these labels of `--by`."""
+    with _ONE_AT_A_TIME:
+        design, (sources, pseudo) = design_of(request), sources_of(request)
+        data = Bindings(with_selection(sources, labels), with_selection(pseudo, labels))
+        try:
+            return run_cases(design, data, share, progress)
+        except InterpError as error:
+            if labels and isinstance(error.problems[0], NoValues):
+                return Part(None, [f"not scored, since {error.problems[0].message}"], {"": error})
+            where = f"for {', '.join(map(str, labels.values()))}: " * bool(labels)
+            raise InterpError(*(dataclasses.replace(x, message=where + x.message) for x in error.problems)) from None
+
+
 def _parts(request: Request, labels: list[dict], client: Any, show: Progress) -> Iterator[list[Part]]:
     """Those of each label of `--by`. A cluster's workers share out a label's truths if there are few labels."""
 
@@ -70,12 +89,18 @@ def _parts(request: Request, labels: list[dict], client: Any, show: Progress) ->
     if client is None:
         yield from ([run_part(request, x, slice(None), functools.partial(advance, at))] for at, x in enumerate(labels))
         return
-    shares, done = -(-max(len(client.nthreads()), 1) // len(labels)), {}
+    shares, done = math.ceil(max(len(client.nthreads()), 1) / len(labels)), {}
     tasks = (((at, k), (request, x, slice(k, None, shares))) for at, x in enumerate(labels) for k in range(shares))
     for key, part in each_done(run_part, tasks, client):
         done[key] = part
         advance(0, len(done) / shares)
     yield from ([done[at, k] for k in range(shares)] for at in range(len(labels)))
+
+
+def _in_order(shares: list[xr.Dataset]) -> xr.Dataset:
+    """The truths were dealt to the workers in turn."""
+    turns = np.concatenate([np.arange(each.sizes["truth"]) for each in shares])
+    return xr.concat(shares, "truth", data_vars="minimal").isel(truth=np.argsort(turns, kind="stable"))
 
 
 def _method_lines(request: Request) -> Iterator[str]:

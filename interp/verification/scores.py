@@ -11,8 +11,6 @@ from interp.results.marginal import Marginal
 if TYPE_CHECKING:
     import xarray as xr
 
-BASELINE, POOLED = "baseline", "pooled"
-FORECAST, REJECTED, FAILED, UNTRUSTED = "forecast", "rejected", "failed", "untrustworthy"
 LEVELS = np.array([1, 5, 10, 17, 20, 25, 30, 40, 50, 60, 70, 75, 80, 83, 90, 95, 99]) / 100
 RESAMPLES = 1000
 _RANGES = {"coverage66": (17, 83), "coverage80": (10, 90), "coverage90": (5, 95)}
@@ -70,17 +68,17 @@ def scores_of(cases: xr.Dataset, weights: np.ndarray, references: list[int]) -> 
             "bias": average(mean - truth),
             "correlation": np.where(spreads[0] > 1e-20 * spreads[1], correlation, np.nan),
             **{
-                x: average((_at(cases, low) <= truth) & (truth <= _at(cases, high)))
+                x: average((_percentile(cases, low) <= truth) & (truth <= _percentile(cases, high)))
                 for x, (low, high) in _RANGES.items()
             },
-            "below_q01": average(truth < _at(cases, 1)),
-            "above_q99": average(truth > _at(cases, 99)),
+            "below_q01": average(truth < _percentile(cases, 1)),
+            "above_q99": average(truth > _percentile(cases, 99)),
         }
 
 
 def rank_histograms(cases: xr.Dataset, weights: np.ndarray) -> np.ndarray:
     """(method, 10): the share of truths in each tenth of the forecast."""
-    rank = sum(cases["value"].values > _at(cases, level) for level in range(10, 100, 10))
+    rank = sum(cases["value"].values > _percentile(cases, level) for level in range(10, 100, 10))
     return np.einsum("t,mtb->mb", weights[0], np.mean(np.equal.outer(rank, np.arange(10)), axis=2))
 
 
@@ -90,5 +88,5 @@ def interval(values: np.ndarray) -> list[float]:
     return np.quantile(usable, [0.025, 0.975]).tolist() if len(usable) > RESAMPLES / 2 else [np.nan, np.nan]
 
 
-def _at(cases: xr.Dataset, percent: int) -> np.ndarray:
+def _percentile(cases: xr.Dataset, percent: int) -> np.ndarray:
     return cases["quantile"].values[..., np.abs(cases["level"].values - percent / 100).argmin()]

@@ -12,7 +12,7 @@ from interp.verification.roles import Roles
 
 def check_soundness(roles: Roles, is_pseudo: bool, selected: Collection[str]) -> None:
     """`selected` names the dimensions of `--select` and `--by`, whose labels are no evidence."""
-    model, problems, supplied = roles.written, Problems(), {each.of.variable for each in roles.observed}
+    model, problems, supplied = roles.written, Problems(), roles.supplied
     for analog in roles.analogs:
         if not model.is_known(analog.value) or not supplied.isdisjoint(model.upstream(analog.value.reads)):
             problems.add("`verify` needs an analog that is computed from the models' data alone", analog.value.span)
@@ -28,7 +28,7 @@ def check_soundness(roles: Roles, is_pseudo: bool, selected: Collection[str]) ->
         elif isinstance(node, Variable) and not node.letters:
             fix += f"\nif it is a constant, write it without `data`: `{name} = ...`"
         problems.add(f"`{name}` is evidence about the real world, but has no `analog`", node.span, fix)
-    for keep in (keep for keep in roles.forecast.keeps if keep.name not in roles.model_letters):
+    for keep in roles.keeps_of_cells:
         read = _values_read(roles.forecast, keep.condition)
         if read & supplied or (not is_pseudo and any(_is_of_models(roles, model.variables[x]) for x in read)):
             problems.add(

@@ -14,8 +14,8 @@ from interp.compile.validate import check_arithmetic, compute_checked
 from interp.data.bound import Axis, Bound
 from interp.data.realign import moved
 from interp.errors import InterpError, NoValues, fault
-from interp.model.model import Analog, Keep
-from interp.verification.roles import Roles
+from interp.model.model import Analog, Keep, Model
+from interp.verification.roles import Roles, only_keeps
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,19 @@ def complete(every: Truths, analogs: list[Analog]) -> Truths:
 
 def cells_dropped(roles: Roles, own: Bound, ensemble: Bound) -> dict:
     """What `keep` drops from dimensions other than the models'. It is judged once, on the truths' mean."""
-    keeps = tuple(keep for keep in roles.forecast.keeps if keep.name not in roles.model_letters)
-    if not keeps:
+    if not roles.keeps_of_cells:
         return {}
     with warnings.catch_warnings(action="ignore"):
         usual = {x: np.nanmean(y, axis=0) for x, y in candidates(roles, own, ensemble, roles.observed).values.items()}
-    model = roles.forecast.only(frozenset().union(*(keep.reads for keep in keeps)), keeps=keeps)
+    model = only_keeps(roles.forecast, roles.keeps_of_cells)
     arrays = {name: x for name, x in (ensemble.arrays | usual).items() if name in model.variables}
     return codes_dropped(ensemble, apply_keeps(model, dataclasses.replace(ensemble, arrays=arrays, memberships={})))
+
+
+def laid_on(wanted: Bound, source: Bound, model: Model, name: str, values: np.ndarray) -> np.ndarray:
+    """A variable's values, from the labels of one binding to those of another."""
+    axes = model.axes(model.variables[name])
+    return moved(values, [source.axes[x] for x in axes], [wanted.axes[x] for x in axes])
 
 
 def codes_dropped(before: Bound, after: Bound) -> dict:

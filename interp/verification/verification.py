@@ -15,14 +15,22 @@ import xarray as xr
 from interp.render.table import Table, notebook_html
 from interp.render.text import account_text
 from interp.results.files import FORMAT_VERSION, write_tree
+from interp.results.outcomes import FAILED, REJECTED, UNTRUSTED
 from interp.results.result import plain
 from interp.results.showing import Showable
-from interp.verification import scores as sc
-from interp.verification.calibration import calibration_lines, calibrations
-from interp.verification.league import OVERALL, league_table
+from interp.results.tails import is_too_wide
+from interp.verification.best_values import best_value_lines, best_values
+from interp.verification.league import league_table
+from interp.verification.scoreboard import OVERALL, scoreboard
+from interp.verification.scores import RESAMPLES
 from interp.wording import count, listing
 
 _TEXT = ("outcome", "reason", "model", "subset")
+_ENDINGS = {
+    REJECTED: "rejected, and scored with the baseline's forecast",
+    FAILED: "failed, and scored with the baseline's forecast",
+    UNTRUSTED: "fitted, but not in a way that can be trusted",
+}
 
 
 class Verification(Showable):
@@ -67,25 +75,7 @@ class Verification(Showable):
 
     @property
     def warnings(self) -> list[str]:
-        endings = {
-            sc.REJECTED: "rejected, and scored with the baseline's forecast",
-            sc.FAILED: "failed, and scored with the baseline's forecast",
-            sc.UNTRUSTED: "fitted, but not in a way that can be trusted",
-        }
-        found = []
-        for by, method, outcome in np.ndindex(*self.cases["outcome"].shape[:2], len(endings)):
-            word, own = list(endings)[outcome], self.cases.isel(by=by, spec=method)
-            if (marked := own["outcome"].values == word).any():
-                where = ", ".join(filter(None, [str(own["spec"].item()), str(own["by"].item())]))
-                cases = f"{count(marked.sum(), 'case')} {endings[word]} ({listing(own['truth'].values[marked])})"
-                found.append(f"{where}: {cases}: {own['reason'].values[marked][0]}")
-        ends = self.cases["quantile"].sel(level=[0.17, 0.83], method="nearest").diff("level").squeeze("level")
-        is_heavy = ((self.cases["sd"] > 2 * ends) & (ends > 0)).any(["by", "truth", "entry"])
-        return found + [
-            f"{name}: heavy tails make some forecasts' mean and sd unstable: trust CRPS and coverage"
-            for name in self.cases["spec"].values[is_heavy.values].tolist()
-            if name in self.about.get("sampled", ())
-        ]
+        return [*self._unsound_cases(), *self._heavy_tails()]
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -96,11 +86,11 @@ class Verification(Showable):
     def remarks(self) -> list[str]:
         """What a sweep chooses, and how to read the table."""
         chosen = (
-            x for label, part in self._parts.items() for x in calibration_lines(label, part.get("calibration", []))
+            x for label, part in self._parts.items() for x in best_value_lines(label, part.get("calibration", []))
         )
         return [
             *chosen,
-            f"ranges are 95% intervals from {sc.RESAMPLES:,} resamples of the models, the same for every row",
+            f"ranges are 95% intervals from {RESAMPLES:,} resamples of the models, the same for every row",
         ]
 
     def table(self) -> Table:
@@ -122,7 +112,7 @@ class Verification(Showable):
 
     def __repr__(self) -> str:
         notes = {"notes": self.remarks, "warnings": self.warnings}
-        return f"{self.table()}\n\n{account_text({heading: x for heading, x in notes.items() if x})}"
+        return f"{self.table()}\n\n{account_text(notes)}"
 
     def _repr_html_(self) -> str:
         return notebook_html(self.table(), self.warnings, {"notes": self.remarks})
@@ -130,56 +120,31 @@ class Verification(Showable):
     @cached_property
     def _parts(self) -> dict[str, dict[str, Any]]:
         """For each label of `--by`, and for their mean: the scores, those of subsets, and what a sweep chooses."""
-        counts = sc.resampled_counts(len(np.unique(self.cases["model"])), self.about["seed"])
-        parts, every = dict[str, dict[str, Any]](), list[sc.Scores]()
-        for label in self.cases["by"].values:
-            cases = self.cases_at(label)
-            whole, figures = self._scored(cases, counts)
-            every.append(whole)
-            subsets = {name: self._scored(cases.isel(truth=inside), counts)[1] for name, inside in _subsets(cases)}
-            parts[str(label)] = {"scores": figures} | ({"subsets": subsets} if subsets else {})
-        if len(every) > 1:
-            means = {key: np.mean([each[key] for each in every], axis=0) for key in every[0]}
-            parts[OVERALL] = {"scores": self._figures(means | _mean_ranks(every))}
+        by_label = {str(label): self.cases_at(label) for label in self.cases["by"].values}
+        parts = scoreboard(by_label, self.about["references"], self.about["seed"])
         for part in parts.values() if self.about["swept"] else ():
-            part["calibration"] = calibrations(
-                self.about["swept"], self.about["families"], part["scores"], self._spoilt
-            )
+            part["calibration"] = best_values(self.about["swept"], self.about["families"], part["scores"], self._spoilt)
         return parts
 
-    @property
+    @cached_property
     def _spoilt(self) -> set[str]:
         """The methods that failed in some case."""
-        failed = self.cases["outcome"].isin([sc.FAILED, sc.UNTRUSTED]).any(["by", "truth"])
+        failed = self.cases["outcome"].isin([FAILED, UNTRUSTED]).any(["by", "truth"])
         return set(self.cases["spec"].values[failed.values])
 
-    def _scored(self, cases: xr.Dataset, counts: np.ndarray) -> tuple[sc.Scores, dict]:
-        model = np.searchsorted(np.unique(self.cases["model"]), cases["model"].values)
-        weights = sc.truth_weights(counts, model)
-        found = sc.scores_of(cases, weights, [self.methods.index(self.about["references"][x]) for x in self.methods])
-        figures, histograms = self._figures(found), sc.rank_histograms(cases, weights)
-        for name, outcomes, histogram in zip(self.methods, cases["outcome"].values, histograms, strict=True):
-            lists = {x: cases["truth"].values[outcomes == x].tolist() for x in (sc.REJECTED, sc.FAILED, sc.UNTRUSTED)}
-            sizes = {"n": len(model), "models": len(set(model))}
-            figures[name] = sizes | figures[name] | {"rank_histogram": histogram.tolist()} | lists
-        return found, figures
+    def _unsound_cases(self) -> Iterator[str]:
+        outcomes, reasons, truths = (self.cases[name].values for name in ("outcome", "reason", "truth"))
+        for by, method in np.ndindex(outcomes.shape[:2]):
+            for outcome, ending in _ENDINGS.items():
+                if (marked := outcomes[by, method] == outcome).any():
+                    where = ", ".join(filter(None, [self.methods[method], str(self.cases["by"].values[by])]))
+                    cases = f"{count(marked.sum(), 'case')} {ending} ({listing(truths[marked])})"
+                    yield f"{where}: {cases}: {reasons[by, method][marked][0]}"
 
-    def _figures(self, found: sc.Scores) -> dict[str, dict[str, Any]]:
-        return {
-            name: {key: float(values[0, place]) for key, values in found.items()}
-            | {"intervals": {key: sc.interval(values[:, place]) for key, values in found.items()}}
-            for place, name in enumerate(self.methods)
-        }
-
-
-def _subsets(cases: xr.Dataset) -> Iterator[tuple[str, np.ndarray]]:
-    for classes in cases["subset"].values:
-        yield from ((str(name), classes == name) for name in np.unique(classes) if name)
-
-
-def _mean_ranks(every: list[sc.Scores]) -> sc.Scores:
-    """1 is the best, and ties share their places."""
-    return {
-        f"{key}_rank": np.mean([pd.DataFrame(each[key]).rank(axis=1).values for each in every], axis=0)
-        for key in ("crps", "rmse")
-    }
+    def _heavy_tails(self) -> Iterator[str]:
+        """One case among many is enough, so its sd must be twice as wide as would mark a single fit."""
+        low, high = (self.cases["quantile"].sel(level=x, method="nearest", drop=True) for x in (0.17, 0.83))
+        is_heavy = is_too_wide(self.cases["sd"] / 2, low, high).any(["by", "truth", "entry"])
+        for name in self.cases["spec"].values[is_heavy.values].tolist():
+            if name in self.about["sampled"]:
+                yield f"{name}: heavy tails make some forecasts' mean and sd unstable: trust CRPS and coverage"

@@ -6,7 +6,7 @@ import uuid
 import warnings
 from typing import TYPE_CHECKING
 
-from interp.analysis.variants import SpecLike, Specs, Statements, as_list, variants_of
+from interp.analysis.variants import BASELINE, POOLED, SpecLike, Specs, Statements, as_list, variants_of
 from interp.errors import InterpWarning
 from interp.options import EQUAL_WEIGHTS, OWN_PRIOR, VERIFY_DRAWS, checked_options
 from interp.options import Method as Sampler
@@ -39,7 +39,7 @@ def verify(
 ) -> Verification:
     """Out-of-sample skill: each model in turn, or each run of `pseudo`, plays the real world."""
     options = checked_options(select, draws, seed, method)
-    variants, notes = variants_of(specs, set, sweep, reserved=("baseline", "pooled"))
+    variants, notes = variants_of(specs, set, sweep, reserved=(BASELINE, POOLED))
     if not isinstance(baseline, Spec) and baseline not in (EQUAL_WEIGHTS, OWN_PRIOR):
         baseline = load(baseline)
 
@@ -48,20 +48,20 @@ def verify(
     from interp.workers import connected
 
     request = Request(
-        uuid.uuid4().hex,
-        {each.name: each.spec._file for each in variants},
-        {each.name: each.family for each in variants},
-        any(each.labels for each in variants),
-        baseline._file if isinstance(baseline, Spec) else str(baseline),
-        relatives,
-        as_list(subset),
-        as_list(by),
-        data,
-        pseudo,
-        options,
+        key=uuid.uuid4().hex,
+        specs={each.name: each.spec._file for each in variants},
+        families={each.name: each.family for each in variants},
+        swept={each.name: each.labels for each in variants if each.labels},
+        baseline=baseline._file if isinstance(baseline, Spec) else str(baseline),
+        relatives=relatives,
+        subsets=as_list(subset),
+        by=as_list(by),
+        data=data,
+        pseudo=pseudo,
+        options=options,
     )
     with connected(scheduler) as client, progress_bar(progress) as show:
-        found = run(request, variants, notes, client, show)
+        found = run(request, notes, client, show)
     for message in found.warnings:
         warnings.warn(message, InterpWarning, stacklevel=2)
     return found

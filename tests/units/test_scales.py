@@ -151,9 +151,9 @@ def test_values_are_put_in_the_units_of_another_binding(bound, given, wanted, ex
     source, target = (bound("data y_m; target y_m", y=each).bound for each in (given, wanted))
     if isinstance(expected, str):
         with pytest.raises(InterpError, match=expected):
-            in_units_of(source.arrays["y_m"], source, "y_m", target, "y_m")
+            in_units_of(source.arrays["y_m"], source, "y_m", target)
     else:
-        values, notes = in_units_of(source.arrays["y_m"], source, "y_m", target, "y_m")
+        values, notes = in_units_of(source.arrays["y_m"], source, "y_m", target)
         assert values == pytest.approx([expected]) and bool(notes) == (expected != given[0][0])
 
 
@@ -161,7 +161,7 @@ def test_a_stack_is_put_in_other_units_layer_by_layer(bound):
     text = "index k = [P, T]; data Y_mk from [P, T]; target Y_mk"
     source = bound(text, P=([1010], "hPa"), T=([15], "degC")).bound
     target = bound(text, P=([1e5], "Pa"), T=([287], "K")).bound
-    assert in_units_of(source.arrays["Y_mk"], source, "Y_mk", target, "Y_mk")[0].tolist() == [[101000, 288.15]]
+    assert in_units_of(source.arrays["Y_mk"], source, "Y_mk", target)[0].tolist() == [[101000, 288.15]]
 
 
 BIAS = "data A_m; data obs; x_m = A_m - obs; target x_m"

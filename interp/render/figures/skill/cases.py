@@ -13,7 +13,7 @@ from interp.render.figures.canvas import INCHES, Plot
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, rows, split
 from interp.render.figures.lettering import literal
 from interp.render.figures.skill.trial import Trial, ranges_of
-from interp.verification.scores import FORECAST
+from interp.results.outcomes import FORECAST
 
 _MOST_NAMED = 64
 

@@ -13,6 +13,7 @@ from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, rows, split
 from interp.render.figures.grouped import GroupedRows
 from interp.render.figures.skill.trial import Trial, score_columns
+from interp.verification.scoreboard import subset_scores
 from interp.verification.scores import RESAMPLES
 
 SCORES: dict[str, tuple[str, float | None]] = {
@@ -47,7 +48,7 @@ def chart(trial: Trial) -> Chart:
             raise fault(f"there is no score `{key}`", fix=suggest(key, SCORES, "there are"))
     groups: dict[str, dict] = {}
     for label, part in trial.parts.items():
-        subsets = {"; ".join(filter(None, [label, name])): x for name, x in part.get("subsets", {}).items()}
+        subsets = subset_scores(label, part)
         groups |= {label or "all" * bool(subsets): part["scores"], **subsets}
     if (size := len(groups) * len(methods)) > MOST_ROWS:
         raise NotApplicable(f"it would have {size:,} rows; --select some labels or methods")

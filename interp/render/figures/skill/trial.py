@@ -16,9 +16,10 @@ from interp.render.figures.chart import QUANTILES, NotApplicable
 from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection, chosen_labels, text_for
 from interp.render.figures.lettering import capitalised, literal, typeset_units
 from interp.render.table import UNTRUSTED
+from interp.results.outcomes import FAILED, REJECTED
 from interp.results.statistics import USUAL_QUANTILES
-from interp.verification.league import OVERALL
-from interp.verification.scores import FAILED, REJECTED
+from interp.verification.best_values import CRITERIA
+from interp.verification.scoreboard import OVERALL
 from interp.verification.verification import Verification
 from interp.wording import count
 
@@ -80,8 +81,8 @@ class Trial:
         if "method" in self.select:
             return list(map(str, self.select["method"]))
         every = [name for name in self.found.methods if not self.is_reference(name)]
-        calibrations = list(self.parts.values())[-1].get("calibration", []) * best_of_sweep
-        chosen = {x["name"] for each in calibrations for key in ("coverage", "crps", "rmse_ratio") for x in each[key]}
+        best = list(self.parts.values())[-1].get("calibration", []) if best_of_sweep else []
+        chosen = {x["name"] for each in best for criterion in CRITERIA for x in each[criterion]}
         return [name for name in every if name in chosen] or every
 
     def with_references(self, methods: list[str]) -> list[str]:

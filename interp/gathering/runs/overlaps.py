@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from interp.errors import InterpError
-from interp.gathering.header import Header
-from interp.gathering.reading import BLOCK_VALUES, as_field, opened
-from interp.gathering.refusals import Findings
+from interp.gathering.files.header import Header
+from interp.gathering.files.reading import BLOCK_VALUES, as_field, opened
+from interp.gathering.findings import Findings
 from interp.gathering.request import Request
-from interp.gathering.runs import Key, Piece, Runs
+from interp.gathering.runs.runs import Key, Piece, Runs
 from interp.gathering.tasks import Tasks
 
 

@@ -18,8 +18,8 @@ from interp.render.figures.chart import Chart, NotApplicable, joined, only, rows
 from interp.render.figures.lettering import literal
 from interp.render.figures.skill.scores import axis_of
 from interp.render.figures.skill.trial import Trial, score_columns
-from interp.verification.calibration import WANTED_COVERAGE
-from interp.verification.league import OVERALL
+from interp.verification.best_values import WANTED_COVERAGE
+from interp.verification.scoreboard import OVERALL
 
 _CRITERIA = {"coverage80": "coverage", "crps": "crps", "rmse_ratio": "rmse_ratio"}
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from fractions import Fraction
 
-from interp.units.factors import ratio
-from interp.units.spelling import CELSIUS, FAHRENHEIT, parse, product, temperature_scale
+from interp.units.factors import ratio, ratio_of
+from interp.units.spelling import CELSIUS, FAHRENHEIT, FREEZING, parse, temperature_scale
 
 TEMPERATURES = ("tas", "tasmax", "tasmin", "ts", "ta", "tos")
 KELVIN_RANGE = (150, 350)
-COLDEST = 100
+LARGEST_ANOMALY = 100
+"""In K: no temperature is so low."""
 _USUAL_SPELLINGS = ("K", "degC", "Pa", "hPa", "kg m-2 s-1", "mm/s", "mm/day")
 
 
@@ -20,9 +20,8 @@ def standard_spelling(units: str) -> str:
 
 def is_difference(units: str, typical: float, words: str) -> bool:
     """Whether a temperature is an anomaly, to judge by its description or its values."""
-    return bool(re.search("anomal|difference|relative to|change from", words, re.I)) or (
-        units == "K" and abs(typical) < 100
-    )
+    is_called_so = bool(re.search("anomal|difference|relative to|change from", words, re.IGNORECASE))
+    return is_called_so or (units == "K" and abs(typical) < LARGEST_ANOMALY)
 
 
 def conversion(source: str, target: str, of_difference: bool = False) -> tuple[float, float] | None:
@@ -32,8 +31,8 @@ def conversion(source: str, target: str, of_difference: bool = False) -> tuple[f
     scales = temperature_scale(source), temperature_scale(target)
     if not source or not target or FAHRENHEIT in scales or any(scales) != all(scales):
         return None
-    found = ratio(product([(Fraction(1), source), (Fraction(-1), target)]))
+    found = ratio_of(source, target)
     # Archives write `1` beside percentages and salinities too.
     if not found.factor or found.doubt or (ratio(parse(source)).factor and not found.is_one):
         return None
-    return found.factor, 0 if of_difference else 273.15 * ((scales[0] == CELSIUS) - (scales[1] == CELSIUS))
+    return found.factor, 0 if of_difference else FREEZING * ((scales[0] == CELSIUS) - (scales[1] == CELSIUS))

@@ -11,10 +11,10 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.gathering.fixed_fields import LAND, FixedField, area_name, cell_areas, land_fractions
-from interp.gathering.grids import Irregular, Rectilinear, first_of_their_place, read_grid
-from interp.gathering.reading import opened
-from interp.gathering.regions import DOMAIN, GLOBE, Box, Region, shared_heights, shared_widths
+from interp.gathering.files.reading import opened
+from interp.gathering.space.fixed_fields import LAND, FixedField, area_name, cell_areas, land_fractions
+from interp.gathering.space.grids import Irregular, Rectilinear, first_of_their_place, read_grid
+from interp.gathering.space.regions import DOMAIN, GLOBE, Box, Region, shared_heights, shared_widths
 
 _LEAST_COVER = {Rectilinear: 0.99, Irregular: 0.95}
 """Of a region. Points stand for the cells of an irregular grid, which is less exact."""
@@ -48,7 +48,7 @@ class CommonGrid:
 
 
 @dataclass(frozen=True)
-class Source:
+class GridSource:
     """A grid, as the first file that is on it gives it."""
 
     path: Path
@@ -74,7 +74,7 @@ class Weights:
 
 
 @functools.lru_cache(maxsize=2)
-def weights_of(source: Source) -> Weights:
+def weights_of(source: GridSource) -> Weights:
     with opened(source.path) as dataset:
         grid, name = read_grid(dataset, source.name), source.name
         if grid is None:

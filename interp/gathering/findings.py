@@ -1,4 +1,4 @@
-"""What is wrong with single files, said once for all the files that share a fault."""
+"""The notes, warnings and faults of a call. A fault is said once for all the files that share it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from interp.errors import InterpError, Problem
-from interp.gathering.finding import File
+from interp.gathering.files.search import File
 from interp.wording import count, listing
 
 _MOST_SHOWN = 12

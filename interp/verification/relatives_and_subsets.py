@@ -10,13 +10,14 @@ import numpy as np
 from interp.data.labels import likeness
 from interp.data.sources import Source
 from interp.errors import InterpError, fault
-from interp.verification.entrant import Data, Entrant
+from interp.verification.bindings import Bindings
+from interp.verification.entrant import Entrant
 from interp.verification.pseudo import reads_pseudo
 from interp.verification.sorting import Sorting
 from interp.wording import listing
 
 
-def owners_of(sorting: Sorting | None, data: Data, sources: list[Source]) -> dict:
+def owners_of(sorting: Sorting | None, data: Bindings, sources: list[Source]) -> dict:
     """On a flat axis of runs, each run's model, by the likeness of its label. Empty if the data do not say."""
     if not sorting or all(source.find("model") is None for source in sources):
         return {}
@@ -27,8 +28,13 @@ def owners_of(sorting: Sorting | None, data: Data, sources: list[Source]) -> dic
     return {}
 
 
+def with_sibling_runs(gone: set, owners: dict) -> set:
+    models = {owners[run] for run in gone if run in owners}
+    return gone | {run for run, model in owners.items() if model in models}
+
+
 def relatives_of(
-    sorting: Sorting | None, data: Data, first: Entrant, labels: list[str], models: list[str]
+    sorting: Sorting | None, data: Bindings, first: Entrant, labels: list[str], models: list[str]
 ) -> list[set]:
     """For each truth, the likeness of every model that leaves the ensemble."""
     gone = [set() if data.pseudo else {likeness(model)} for model in models]
@@ -54,7 +60,9 @@ def relatives_of(
     return [own | {x for x in groups if groups[x] == group} for own, group in zip(gone, own_groups, strict=True)]
 
 
-def subsets_of(sortings: list[Sorting], data: Data, first: Entrant, labels: list[str], models: list[str]) -> np.ndarray:
+def subsets_of(
+    sortings: list[Sorting], data: Bindings, first: Entrant, labels: list[str], models: list[str]
+) -> np.ndarray:
     found = [_classes(sorting, data, first, labels, models) for sorting in sortings]
     for sorting, classes in zip(sortings, found, strict=True):
         if not any(classes):
@@ -62,21 +70,17 @@ def subsets_of(sortings: list[Sorting], data: Data, first: Entrant, labels: list
     return np.array(found, str).reshape(len(found), len(labels))
 
 
-def _classes(sorting: Sorting, data: Data, first: Entrant, labels: list[str], models: list[str]) -> list[str]:
+def _classes(sorting: Sorting, data: Bindings, first: Entrant, labels: list[str], models: list[str]) -> list[str]:
     """Each truth's. A table beside the pseudo-observations knows their models, but not their runs."""
     sources = first.truth_sources
     if data.pseudo and (sorting.is_grouping or not reads_pseudo(sorting.model, sources, data.pseudo)):
         as_given = {each.title: each for each in data.pseudo}
         sources = [dataclasses.replace(as_given.get(each.title, each), name=each.name) for each in sources]
     found = sorting.classes(data.bound(sorting.model, sources))
-    return [
-        next(
-            (
-                found[key]
-                for x in (label, f"{label},{label.rpartition(',')[2]}", model)
-                if (key := likeness(x)) in found
-            ),
-            "",
-        )
-        for label, model in zip(labels, models, strict=True)
-    ]
+
+    def class_of(label: str, model: str) -> str:
+        # A pseudo run that stands as a model of its own is `model,member`, and may have its member once more.
+        keys = map(likeness, (label, f"{label},{label.rpartition(',')[2]}", model))
+        return next((found[key] for key in keys if key in found), "")
+
+    return list(map(class_of, labels, models))

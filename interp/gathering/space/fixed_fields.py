@@ -11,8 +11,8 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import InterpError
-from interp.gathering.grids import flat_degrees, horizontal, space_of
-from interp.gathering.reading import as_field, opened
+from interp.gathering.files.reading import as_field, opened
+from interp.gathering.space.grids import flat_degrees, horizontal, space_of
 
 AREAS = ("areacella", "areacello", "areacellr", "cell_area")
 LAND = "sftlf"

@@ -6,11 +6,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from interp.gathering.experiments import ancestors
-from interp.gathering.refusals import Findings, Refusal
+from interp.gathering.findings import Findings, Refusal
 from interp.gathering.request import Request, span
-from interp.gathering.runs import Key, Piece, Runs
-from interp.gathering.seasons import MONTHS, YEAR, Season
+from interp.gathering.runs.experiments import ancestors
+from interp.gathering.runs.runs import Key, Piece, Runs, first_month
+from interp.gathering.time.seasons import MONTHS, YEAR, Season
 from interp.wording import listing
 
 WHOLE = 1 - 1e-6
@@ -69,8 +69,7 @@ def _whole_years(pieces: list[Piece], season: Season) -> set[int]:
 
 def required_years(pieces: list[Piece], season: Season, period: range) -> range:
     """A run that starts in January 1850 has no DJF 1850, and is not held to it."""
-    first = min((int(piece.header.timeline.months.min()) for piece in pieces), default=None)
-    is_excused = season.starts_the_year_before and first == period[0] * 12 and len(period) > 1
+    is_excused = season.starts_the_year_before and first_month(pieces) == period[0] * 12 and len(period) > 1
     return period[1:] if is_excused else period
 
 

@@ -10,14 +10,14 @@ from typing import Any
 from interp.model.indices import number_in
 
 WANTED_COVERAGE = 0.8
-_CRITERIA = {
+CRITERIA = {
     "coverage": "the smallest value whose 10-90% range covers 80% of the truths",
     "crps": "the best CRPS",
     "rmse_ratio": "the best RMSE",
 }
 
 
-def calibrations(
+def best_values(
     swept: dict[str, dict[str, str]], families: dict[str, str], scores: dict[str, dict], spoilt: set[str]
 ) -> list[dict[str, Any]]:
     """One for each spec. The first sweep is the setting; `coverage` has a choice for each combination of any others."""
@@ -39,9 +39,9 @@ def calibrations(
     return found
 
 
-def calibration_lines(label: str, found: list[dict[str, Any]]) -> Iterator[str]:
+def best_value_lines(label: str, found: list[dict[str, Any]]) -> Iterator[str]:
     for each in found:
-        for key, words in _CRITERIA.items():
+        for key, words in CRITERIA.items():
             where = ", ".join(filter(None, [label, each["spec"] * (len(found) > 1)]))
             choices = " | ".join(choice["name"] for choice in each[key]) or "none of those swept"
             yield f"{where}: " * bool(where) + f"{words}: {choices}"

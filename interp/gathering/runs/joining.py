@@ -5,10 +5,10 @@ from __future__ import annotations
 from statistics import median_high
 
 from interp.data.labels import likeness
-from interp.gathering.experiments import ancestors
-from interp.gathering.refusals import Findings
+from interp.gathering.findings import Findings
 from interp.gathering.request import Request
-from interp.gathering.runs import Key, Piece, Runs
+from interp.gathering.runs.experiments import ancestors
+from interp.gathering.runs.runs import Key, Piece, Runs, first_month
 
 
 def join_experiments(runs: Runs, request: Request) -> Runs:
@@ -16,7 +16,7 @@ def join_experiments(runs: Runs, request: Request) -> Runs:
     shown = {key.experiment for key in runs if not selected or likeness(key.experiment) in selected}
     roots = {past[-1] for x in shown if (past := ancestors(x))}
     joined = {key: _with_past(key, runs) for key in runs if key.experiment in shown - roots}
-    starts = {x: median_high(_start(pieces) for key, pieces in runs.items() if key.experiment == x) for x in shown}
+    starts = {x: median_high(first_month(pieces) for key, pieces in runs.items() if key.experiment == x) for x in shown}
     for key in (key for key in runs if key.experiment in roots & shown):
         for scenario in sorted(x for x in shown if ancestors(x)[-1:] == [key.experiment]):
             # A few historical runs go on past the January in which most scenarios start.
@@ -25,16 +25,12 @@ def join_experiments(runs: Runs, request: Request) -> Runs:
     return joined
 
 
-def _start(pieces: list[Piece]) -> int:
-    return min(int(piece.header.timeline.months.min()) for piece in pieces)
-
-
 def _with_past(key: Key, runs: Runs) -> list[Piece]:
     pieces = runs[key]
     for experiment in ancestors(key.experiment):
         members = (key.member, pieces[0].header.identity.parent_member)
         parents = (key._replace(experiment=experiment, member=member) for member in members)
-        start = _start(pieces)
+        start = first_month(pieces)
         pieces = [piece.before(start) for piece in next((runs[x] for x in parents if x in runs), [])] + pieces
     return pieces
 

@@ -11,7 +11,7 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.gathering.regions import sine
+from interp.gathering.space.regions import sine
 
 _NAMES = {"latitude": ("lat", "latitude", "nav_lat"), "longitude": ("lon", "longitude", "nav_lon")}
 _UNITS = {"latitude": r"degrees?_?n(orth)?", "longitude": r"degrees?_?e(ast)?"}

@@ -11,10 +11,10 @@ import numpy as np
 
 from interp.data.labels import likeness
 from interp.errors import fault
-from interp.gathering.experiments import ancestors
-from interp.gathering.header import Header
-from interp.gathering.refusals import Findings
+from interp.gathering.files.header import Header
+from interp.gathering.findings import Findings
 from interp.gathering.request import Request
+from interp.gathering.runs.experiments import ancestors
 from interp.wording import listing
 
 
@@ -49,6 +49,10 @@ class Piece:
 
 
 Runs = dict[Key, list[Piece]]
+
+
+def first_month(pieces: Iterable[Piece]) -> int:
+    return min(int(piece.header.timeline.months.min()) for piece in pieces)
 
 
 def sort_into_runs(headers: Iterable[Header], request: Request, findings: Findings) -> dict[Key, list[Header]]:

@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.gathering.seasons import MONTHS
+from interp.gathering.time.seasons import MONTHS
 
 _SLOTS = 31 * 24
 _MINUTE = 1 / 1440

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from interp.errors import fault
-from interp.gathering.header import Header
-from interp.gathering.levels import Level
-from interp.gathering.refusals import Findings, Refusal
+from interp.gathering.files.header import Header
+from interp.gathering.files.units import KELVIN_RANGE, LARGEST_ANOMALY, conversion, standard_spelling
+from interp.gathering.findings import Findings, Refusal
 from interp.gathering.request import Request
-from interp.gathering.units import COLDEST, KELVIN_RANGE, conversion, standard_spelling
+from interp.gathering.space.levels import Level
 from interp.units.spelling import temperature_scale
 from interp.wording import listing
 
@@ -90,7 +90,7 @@ def _off_by_273(headers: list[Header]) -> dict[Header, str]:
     is_absolute = any(KELVIN_RANGE[0] < value < KELVIN_RANGE[1] for value in kelvins.values())
     reasons = {}
     for header, value in kelvins.items():
-        if is_absolute and value < COLDEST:
+        if is_absolute and value < LARGEST_ANOMALY:
             reasons[header] = "the values are about 273 K below those of other files: degC marked as K, or anomalies"
         elif header.units == "degC" and KELVIN_RANGE[0] < header.typical < KELVIN_RANGE[1]:
             reasons[header] = "the units are degC, but the values are those of K"

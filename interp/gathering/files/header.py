@@ -11,18 +11,18 @@ import xarray as xr
 
 from interp.data.labels import likeness, text_of
 from interp.errors import InterpError, fault
-from interp.gathering.experiments import with_ancestors
-from interp.gathering.finding import File
-from interp.gathering.fixed_fields import AREAS, LAND, FixedField
-from interp.gathering.grids import fingerprint, horizontal, space_of
-from interp.gathering.identity import Identity, identify, no_model
-from interp.gathering.levels import Level, choose_level, vertical_axis
-from interp.gathering.reading import Layout, as_field, opened, undeclared_fill
-from interp.gathering.refusals import Refusal
+from interp.gathering.files.identity import Identity, identify, no_model
+from interp.gathering.files.reading import Layout, as_field, opened, undeclared_fill
+from interp.gathering.files.search import File
+from interp.gathering.files.units import KELVIN_RANGE, TEMPERATURES, conversion, is_difference, standard_spelling
+from interp.gathering.findings import Refusal
 from interp.gathering.request import Request
+from interp.gathering.runs.experiments import with_ancestors
+from interp.gathering.space.fixed_fields import AREAS, LAND, FixedField
+from interp.gathering.space.grids import fingerprint, horizontal, space_of
+from interp.gathering.space.levels import Level, choose_level, vertical_axis
 from interp.gathering.store import is_gathered
-from interp.gathering.times import Timeline, read_timeline, time_axis
-from interp.gathering.units import KELVIN_RANGE, TEMPERATURES, conversion, is_difference, standard_spelling
+from interp.gathering.time.timeline import Timeline, read_timeline, time_axis
 from interp.units.spelling import stated_units
 from interp.wording import quoted
 

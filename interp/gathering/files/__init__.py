@@ -1,0 +1,1 @@
+"""The archive file by file: which there are, what each holds, and whether they agree."""

@@ -1,0 +1,1 @@
+"""From files to runs: one copy of each time, and scenarios after their historical runs."""

@@ -1,0 +1,1 @@
+"""Grids, regions and levels, and the weight of each cell in a mean."""

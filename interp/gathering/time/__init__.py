@@ -1,0 +1,1 @@
+"""Calendars and seasons, and the years that a run has whole."""
