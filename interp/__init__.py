@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from interp.render.equations.equations import Equations
     from interp.render.figures.canvas import Plot
     from interp.render.figures.choose import plot
-    from interp.render.outline import Outline
     from interp.render.report.page import Report, report
-    from interp.render.table import Table
+    from interp.results.outline import Outline
     from interp.results.result import Result
+    from interp.results.table import Table
     from interp.simulate.simulation import Simulation
     from interp.spec import Spec, load, parse, specs
     from interp.verification.verification import Verification
@@ -64,7 +64,7 @@ __all__ = [
 
 _IMPORTED_ON_USE = {
     **dict.fromkeys(["Spec", "load", "parse", "specs"], "spec"),
-    "Outline": "render.outline",
+    "Outline": "results.outline",
     "compare": "analysis.compare",
     "verify": "verification.verify",
     "Calibration": "calibration.calibration",
@@ -74,7 +74,7 @@ _IMPORTED_ON_USE = {
     "Sensitivity": "analysis.sensitivity_report",
     "Diagram": "render.diagram.diagram",
     "Equations": "render.equations.equations",
-    "Table": "render.table",
+    "Table": "results.table",
     "plot": "render.figures.choose",
     "Plot": "render.figures.canvas",
     "report": "render.report.page",

@@ -16,9 +16,9 @@ from interp.errors import fault
 from interp.model.model import Model
 from interp.options import Options
 from interp.progress import Progress, progress_bar, silent
-from interp.results.marginal import is_exact
+from interp.results.exact import is_exact
+from interp.results.quantity import Quantity, drawn_quantity, exact_quantity
 from interp.results.result import Result
-from interp.results.summary import Quantity, drawn_quantity, exact_quantity
 from interp.results.tree import build_tree, drawn_groups, model_values_group
 from interp.syntax.files import SpecFile
 

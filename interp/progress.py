@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from interp.render.text import printable
+from interp.text import printable
 
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the share of it that is finished if that is known."""

@@ -24,9 +24,9 @@ from interp.options import (
     whole_number,
 )
 from interp.progress import progress_bar
-from interp.render.account import counts
-from interp.render.outline import Outline
 from interp.resources import shipped_specs
+from interp.results.account import counts
+from interp.results.outline import Outline
 from interp.syntax.files import SpecFile, load_file, load_text, title_of, with_settings
 
 if TYPE_CHECKING:

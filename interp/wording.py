@@ -1,8 +1,13 @@
-"""Counts and lists as they read in a sentence."""
+"""Counts, numbers and lists as they read in a sentence."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+NOT_TRUSTWORTHY = "NOT TRUSTWORTHY"
+"""The mark on every table, figure and page of a fit that failed its checks."""
 
 
 def count(number: int, noun: str) -> str:
@@ -33,3 +38,18 @@ def told_apart(names: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
 def comma_separated(texts: Iterable[object]) -> list[str]:
     """The words of an option that may be repeated, or take several at once: `--by lat,lon`."""
     return [word.strip() for text in texts for word in str(text).split(",")]
+
+
+def rounded(value: float, unit: float) -> str:
+    """To the third digit of the unit."""
+    decimals = _decimals(unit)
+    if (decimals > 6 or abs(value) >= 1e9) and value and math.isfinite(value):
+        digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(unit or math.inf, abs(value)))) + 2
+        return f"{value:.{min(digits, 15)}e}"
+    return f"{value:z.{decimals * (decimals <= 6)}f}"
+
+
+@lru_cache(maxsize=1)
+def _decimals(unit: float) -> int:
+    """The figures in a row of a table share their unit."""
+    return max(2 - math.floor(math.log10(unit)), 0) if 0 < unit < math.inf else 0

@@ -14,14 +14,14 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.render.table import Column, Row, Table, notebook_html
-from interp.render.text import account_text
 from interp.results.files import FORMAT_VERSION, read_tree, write_tree
 from interp.results.marginal import mixture
 from interp.results.result import Result, plain
 from interp.results.rows import Entries, columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
+from interp.results.table import Column, Row, Table, notebook_html
+from interp.text import account_text
 from interp.units.factors import ratio
 from interp.units.spelling import product
 from interp.wording import listing, quoted

@@ -21,8 +21,9 @@ from interp.model.indices import model_letter
 from interp.model.model import Evidence, Model
 from interp.pipeline import Fit
 from interp.progress import Progress, silent
-from interp.results.marginal import Marginal, is_exact
-from interp.results.summary import drawn_quantity, exact_quantity
+from interp.results.exact import is_exact
+from interp.results.marginal import Marginal
+from interp.results.quantity import drawn_quantity, exact_quantity
 
 LEAST_SHARE = 0.2
 """Reweighted draws must keep this share of their effective size; otherwise the spec is fitted again."""

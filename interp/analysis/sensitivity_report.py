@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from interp.render.table import ESS, Column, Row, Table, notebook_html, rounded
-from interp.render.text import account_text, with_lines
 from interp.results.files import write_tree
 from interp.results.marginal import Marginal
 from interp.results.result import Result, plain
 from interp.results.rows import Entries, by_key
 from interp.results.showing import Showable
 from interp.results.statistics import Statistic, Wanted, statistics, usual_and
-from interp.wording import listing
+from interp.results.table import ESS, Column, Row, Table, notebook_html
+from interp.text import account_text, with_lines
+from interp.wording import listing, rounded
 
 if TYPE_CHECKING:
     from interp.analysis.priors import Learned

@@ -13,11 +13,11 @@ import xarray as xr
 
 from interp.calibration import uniformity
 from interp.calibration.ranks import FIT_TO_DATA
-from interp.render.table import Column, Row, Table, notebook_html
-from interp.render.text import account_text
 from interp.results.files import write_tree
 from interp.results.result import plain
 from interp.results.showing import Showable
+from interp.results.table import Column, Row, Table, notebook_html
+from interp.text import account_text
 from interp.wording import count, quoted
 
 FALSE_ALARMS = 0.01

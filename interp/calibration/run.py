@@ -20,7 +20,7 @@ from interp.infer.refit import Refitter
 from interp.infer.simulator import Simulator
 from interp.options import Options
 from interp.progress import Progress
-from interp.render.account import data_lines
+from interp.results.account import data_lines
 from interp.results.files import FORMAT_VERSION
 from interp.results.provenance import library_versions, source_records
 from interp.results.stored_spec import spec_attributes

@@ -14,13 +14,13 @@ import pandas as pd
 import xarray as xr
 
 from interp.errors import fault
-from interp.render.table import Row, Table, notebook_html, terminal_text
 from interp.results.files import write_tree
 from interp.results.outcomes import EMPTY, FAILED, FITTED, REJECTED, UNTRUSTED
 from interp.results.result import entry_keys, plain
 from interp.results.rows import columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics
+from interp.results.table import Row, Table, notebook_html, terminal_text
 from interp.results.tails import is_too_wide
 from interp.results.units import units_by_row
 from interp.wording import count, listing

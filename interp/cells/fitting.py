@@ -23,7 +23,8 @@ from interp.model.build import build_model
 from interp.model.times_reached import times_reached
 from interp.options import Options
 from interp.pipeline import without_evidence
-from interp.results.marginal import Marginal, exact_marginal, is_exact
+from interp.results.exact import exact_marginal, is_exact
+from interp.results.marginal import Marginal
 from interp.results.outcomes import EMPTY, FITTED, UNTRUSTED, outcome_of
 from interp.results.rows import figures_of
 from interp.results.statistics import Wanted, usual_and

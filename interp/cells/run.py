@@ -25,13 +25,13 @@ from interp.data.sources import Source
 from interp.errors import InterpError, fault
 from interp.options import Options
 from interp.progress import Progress
-from interp.render import account
-from interp.render.text import with_lines
+from interp.results import account
 from interp.results.outcomes import EMPTY, FAILED
 from interp.results.provenance import library_versions, provenance
 from interp.results.statistics import Wanted
 from interp.results.stored_spec import spec_attributes
 from interp.syntax.files import SpecFile
+from interp.text import with_lines
 from interp.workers import each_done
 
 if TYPE_CHECKING:

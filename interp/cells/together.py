@@ -16,7 +16,8 @@ from interp.data.bound import Axis, Bound
 from interp.data.labels import Labels
 from interp.model.indices import Index
 from interp.model.model import Model
-from interp.results.marginal import Marginal, exact_marginal, is_exact
+from interp.results.exact import exact_marginal, is_exact
+from interp.results.marginal import Marginal
 
 CELL = "cell of --by"
 MOST_VALUES = 2_000_000

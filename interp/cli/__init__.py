@@ -13,7 +13,7 @@ from typing import NoReturn
 from interp.cli.interruption import exit_on_signals
 from interp.errors import InterpError, InterpWarning
 from interp.output import lack_of_room
-from interp.render.text import printable
+from interp.text import printable
 
 BAD_INPUT, OUR_BUG, INTERRUPTED = 2, 70, 130
 

@@ -12,8 +12,8 @@ from interp.cli.options import DataFiles
 from interp.cli.output import Output, note, print_json
 from interp.errors import fault, suggest
 from interp.output import write_marked
-from interp.render.text import account_text, aligned
 from interp.resources import shipped_specs
+from interp.text import account_text, aligned
 
 Settings = tuple[str, ...]
 

@@ -10,7 +10,7 @@ import interp as api
 from interp.cli import options
 from interp.cli.commands import interp
 from interp.cli.output import note, print_json
-from interp.render.text import account_text, printable
+from interp.text import account_text, printable
 
 
 @interp.command()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from interp.render.text import account_text, printable
+from interp.text import account_text, printable
 
 if TYPE_CHECKING:
     from interp import Calibration, Cells, Comparison, Result, Sensitivity, Table, Verification

@@ -15,8 +15,7 @@ from interp.data.sources import Source, folded
 from interp.errors import InterpError, fault
 from interp.model.indices import Index
 from interp.model.model import Model
-from interp.render.table import UNTRUSTED
-from interp.wording import count, quoted
+from interp.wording import NOT_TRUSTWORTHY, count, quoted
 
 FITTED = "is the summary of a fit"
 STATISTIC = "statistic"
@@ -60,7 +59,7 @@ def with_quantities(source: Source, model: Model) -> Source:
                         columns.setdefault(dimension, np.full(len(keys), "", object))[rows] = labels
     if not is_read.any():
         return source
-    if "caution" in source.names and any(UNTRUSTED in str(x) for x in source.dataset["caution"].values[is_read]):
+    if "caution" in source.names and any(NOT_TRUSTWORTHY in str(x) for x in source.dataset["caution"].values[is_read]):
         raise _untrusted(source, "")
     # A comparison or a sweep has further columns of labels before the figures.
     columns |= {x: source.dataset[x].values for x in source.names[: source.names.index(figures[0])] if x != "quantity"}

@@ -18,7 +18,7 @@ from interp.gathering.runs.runs import Key, Runs
 from interp.gathering.space.weights import CommonGrid
 from interp.gathering.store import MARK, Skeleton
 from interp.gathering.time.seasons import YEAR
-from interp.render.text import printable
+from interp.text import printable
 from interp.version import __version__
 from interp.wording import count, listing
 

@@ -1,1 +1,1 @@
-"""Specs and results as people read them."""
+"""Specs and results as people see them: diagrams, equations, figures and the report."""

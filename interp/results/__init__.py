@@ -1,1 +1,1 @@
-"""Draws to a Result: the summary, the account of what was used, and the file."""
+"""Draws to a Result: the summary and its table, the account of what was used, and the file."""

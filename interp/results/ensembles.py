@@ -12,7 +12,7 @@ from interp.model.expressions import Expr, Reduce, Ref, applies
 from interp.model.functions import ENSEMBLE
 from interp.model.indices import model_letter
 from interp.model.model import Model
-from interp.results.summary import Quantity
+from interp.results.quantity import Quantity
 from interp.wording import listing
 
 FEWEST_EFFECTIVE = 2.5

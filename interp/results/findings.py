@@ -10,11 +10,11 @@ import numpy as np
 from interp.compile.known import Known
 from interp.compile.plan import Plan
 from interp.infer.sample import Sample
-from interp.render import account
-from interp.render.text import with_lines
+from interp.results import account
 from interp.results.ensembles import ensemble_lines, few_models
+from interp.results.quantity import Quantity
 from interp.results.suitability import targets_cut_off, unsuitable_scales
-from interp.results.summary import Quantity
+from interp.text import with_lines
 from interp.wording import quoted
 
 if TYPE_CHECKING:

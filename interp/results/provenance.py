@@ -9,7 +9,7 @@ from typing import Any
 
 from interp.compile.known import Known
 from interp.data.sources import Source
-from interp.render import account
+from interp.results import account
 from interp.results.files import FORMAT_VERSION
 from interp.results.stored_spec import spec_attributes
 from interp.results.units import data_units

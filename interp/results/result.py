@@ -14,12 +14,12 @@ import xarray as xr
 
 from interp.compile.reported import row_keys
 from interp.data.labels import as_labels
-from interp.render.table import Table, notebook_html, terminal_text
 from interp.results.files import write_tree
 from interp.results.marginal import Marginal
 from interp.results.rows import Entries, by_key, columns_for
 from interp.results.showing import Showable
 from interp.results.statistics import Wanted, statistics, usual_and
+from interp.results.table import Table, notebook_html, terminal_text
 from interp.results.units import units_by_row
 
 _LAZY_GROUPS = ("posterior", "prior", "prior_predictive", "posterior_predictive", "model_values")

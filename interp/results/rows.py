@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from interp.render.table import ESS, REACHED, Column, Row
 from interp.results.marginal import LIKELY, Marginal
 from interp.results.statistics import Statistic
+from interp.results.table import ESS, REACHED, Column, Row
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from interp.errors import fault, suggest
-from interp.render.table import Column
+from interp.results.table import Column
 
 if TYPE_CHECKING:
     import numpy as np

@@ -21,9 +21,9 @@ from interp.model.times_reached import times_reached
 from interp.results.files import DRAW_DIMENSIONS, OWN_DIMENSIONS, stored_name
 from interp.results.findings import findings
 from interp.results.provenance import provenance
+from interp.results.quantity import Quantity
 from interp.results.rows import figures_of
 from interp.results.statistics import statistics
-from interp.results.summary import Quantity
 from interp.results.units import reported_units, units_attribute
 from interp.syntax.files import SpecFile
 

@@ -16,7 +16,8 @@ from interp.compile.validate import compute_checked, validate_values
 from interp.data.bound import Bound
 from interp.errors import InterpError
 from interp.model.model import Model
-from interp.results.marginal import Marginal, exact_marginal
+from interp.results.exact import exact_marginal
+from interp.results.marginal import Marginal
 from interp.verification.method import Method
 from interp.verification.truths import codes_dropped
 

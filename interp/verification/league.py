@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from interp.render.table import Column, Row, Table
 from interp.results.outcomes import FAILED, REJECTED, UNTRUSTED
+from interp.results.table import Column, Row, Table
 from interp.verification.scoreboard import OVERALL, subset_scores
 
 _COLUMNS = (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from interp.model.model import Model, Node
 from interp.options import Options
-from interp.results.marginal import is_exact
+from interp.results.exact import is_exact
 from interp.verification.roles import Roles, only_keeps
 
 if TYPE_CHECKING:

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from interp.render.table import Table, notebook_html
-from interp.render.text import account_text
 from interp.results.files import FORMAT_VERSION, write_tree
 from interp.results.outcomes import FAILED, REJECTED, UNTRUSTED
 from interp.results.result import plain
 from interp.results.showing import Showable
+from interp.results.table import Table, notebook_html
 from interp.results.tails import is_too_wide
+from interp.text import account_text
 from interp.verification.best_values import best_value_lines, best_values
 from interp.verification.league import league_table
 from interp.verification.scoreboard import OVERALL, scoreboard

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from interp.render.text import printable
+from interp.text import printable
 from interp.wording import listing
 
 _SETTABLE = re.compile(

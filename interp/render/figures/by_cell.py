@@ -16,8 +16,8 @@ from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection, cho
 from interp.render.figures.kinds.maps import draw_maps, grid_of
 from interp.render.figures.kinds.ranges import draw_ranges
 from interp.render.figures.lettering import capitalised, literal, typeset_units
-from interp.render.table import UNTRUSTED
 from interp.results.outcomes import FITTED
+from interp.wording import NOT_TRUSTWORTHY
 
 _STATISTIC, _WIDTH = "statistic", "width"
 _CALLED = {"q50": "median", "mean": "mean", "sd": "standard deviation", _WIDTH: "width of the 5–95% range"}
@@ -46,7 +46,7 @@ class Summaries:
         notes = ["Priors only"] * json.loads(self.found.attrs["options"]).get("prior_only", False)
         notes += [SYNTHETIC] * any(each["synthetic"] for each in json.loads(self.found.attrs["data_sources"]))
         why = "some cells failed, and are left out"
-        return Frame([UNTRUSTED] * (not self.found.ok), notes, "is_time_reached" in self.array.attrs, why)
+        return Frame([NOT_TRUSTWORTHY] * (not self.found.ok), notes, "is_time_reached" in self.array.attrs, why)
 
     @property
     def axis(self) -> str:

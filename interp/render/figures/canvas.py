@@ -27,7 +27,7 @@ from interp.output import check_writable, replacing
 from interp.render.diagram.options import COLUMNS
 from interp.render.figures.chart import TEXT_COLUMNS
 from interp.render.figures.lettering import literal
-from interp.render.table import inert
+from interp.results.table import inert
 from interp.wording import listing
 
 INCHES = {name: centimetres / 2.54 for name, centimetres in COLUMNS.items()}

@@ -20,7 +20,7 @@ from interp.render.figures.opening import Results, opened
 from interp.render.figures.subject import Subject
 from interp.render.figures.summarised import Kinds, summarised
 from interp.render.figures.times import is_time
-from interp.render.table import WARNING_COLOUR
+from interp.results.table import WARNING_COLOUR
 from interp.wording import quoted
 
 _OF_THE_ANSWER = list(KINDS)[: list(KINDS).index("forest") + 1]

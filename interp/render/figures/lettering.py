@@ -13,8 +13,8 @@ from interp.model import names
 from interp.model.model import Model
 from interp.render.equations.latex import latex
 from interp.render.equations.symbols import Symbols
-from interp.render.table import rounded
-from interp.render.text import printable
+from interp.text import printable
+from interp.wording import rounded
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CELSIUS = re.compile(r"\bdeg(rees?)?[_ ]?C(elsius)?\b")

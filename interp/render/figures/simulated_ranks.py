@@ -18,7 +18,7 @@ from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, rows, split
 from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection
-from interp.render.table import UNTRUSTED
+from interp.wording import NOT_TRUSTWORTHY
 
 BINS = 20
 _FAILS = "fails"
@@ -36,7 +36,7 @@ class SimulatedRanks:
         self.series = {name: _FAILS if name in failing else "passes" for name in self.ranks}
         self.number = len(next(iter(self.ranks.values())))
         why = "the ranks are not uniform" if failing else "too few fits were clean"
-        self.frame = Frame([UNTRUSTED] * (not found.ok), [SYNTHETIC], why=why)
+        self.frame = Frame([NOT_TRUSTWORTHY] * (not found.ok), [SYNTHETIC], why=why)
 
 
 def histograms(subject: SimulatedRanks) -> Chart:

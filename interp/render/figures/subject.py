@@ -22,10 +22,9 @@ from interp.render.figures.lettering import capitalised, literal, repeats, symbo
 from interp.render.figures.record import Quantity, Record
 from interp.render.figures.units import Units
 from interp.render.figures.yes_or_no import is_yes_or_no
-from interp.render.table import UNTRUSTED
 from interp.results.result import Result
 from interp.results.showing import Showable
-from interp.wording import listing, quoted
+from interp.wording import NOT_TRUSTWORTHY, listing, quoted
 
 Found: TypeAlias = Result | Comparison | Sensitivity
 
@@ -83,7 +82,7 @@ class Subject:
         notes = marked("Priors only", [x.name for x in records if x.is_prior_only])
         notes += marked(SYNTHETIC, [x.name for x in records if any(source["synthetic"] for source in x.sources)])
         is_time = any(x.variable in times_reached(fit.model) for fits in self.quantities for fit, x in fits.items())
-        return Frame(marked(UNTRUSTED, [x.name for x in records if not x.result.ok]), notes, is_time)
+        return Frame(marked(NOT_TRUSTWORTHY, [x.name for x in records if not x.result.ok]), notes, is_time)
 
     @property
     def record(self) -> Record:

@@ -18,8 +18,8 @@ from interp.render.figures.counterparts import values_per_model
 from interp.render.figures.record import PARENT, Record
 from interp.render.lexer import InterpLexer
 from interp.render.report.comments import headed_comments
-from interp.render.text import printable
 from interp.syntax.files import SpecFile
+from interp.text import printable
 from interp.wording import count
 
 FORMATTER = HtmlFormatter(style="default", cssclass="spec")

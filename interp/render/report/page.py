@@ -25,8 +25,9 @@ from interp.render.figures.subject import Subject
 from interp.render.figures.summarised import Kinds, summarised
 from interp.render.report.answer import answer
 from interp.render.report.facts import FORMATTER, Facts
-from interp.render.table import UNTRUSTED, WARNING_COLOUR
-from interp.render.text import printable, with_lines
+from interp.results.table import WARNING_COLOUR
+from interp.text import printable, with_lines
+from interp.wording import NOT_TRUSTWORTHY
 
 ENDINGS = ("html", "htm")
 _PIXELS_PER_INCH = 125
@@ -113,7 +114,7 @@ def _template(name: str) -> jinja2.Template:
     )
     environment.filters["image"] = lambda svg: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     environment.filters["with_code"] = _with_code
-    environment.globals |= {"untrusted": UNTRUSTED, "red": WARNING_COLOUR, "pixels_per_inch": _PIXELS_PER_INCH}
+    environment.globals |= {"untrusted": NOT_TRUSTWORTHY, "red": WARNING_COLOUR, "pixels_per_inch": _PIXELS_PER_INCH}
     environment.globals["spec_style"] = Markup("\n".join(FORMATTER.get_token_style_defs(".spec")))
     return environment.get_template(name)
 

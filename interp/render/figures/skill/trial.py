@@ -15,13 +15,12 @@ from interp.render.figures import marks
 from interp.render.figures.chart import QUANTILES, NotApplicable
 from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection, chosen_labels, text_for
 from interp.render.figures.lettering import capitalised, literal, typeset_units
-from interp.render.table import UNTRUSTED
 from interp.results.outcomes import FAILED, REJECTED
 from interp.results.statistics import USUAL_QUANTILES
 from interp.verification.best_values import CRITERIA
 from interp.verification.scoreboard import OVERALL
 from interp.verification.verification import Verification
-from interp.wording import count
+from interp.wording import NOT_TRUSTWORTHY, count
 
 
 class Trial:
@@ -48,7 +47,7 @@ class Trial:
         notes += [f"The baseline stands in for {count(replaced, 'forecast')} that a spec could not make"] * bool(
             replaced
         )
-        return Frame([UNTRUSTED] * (not self.found.ok), notes)
+        return Frame([NOT_TRUSTWORTHY] * (not self.found.ok), notes)
 
     @property
     def axis(self) -> str:

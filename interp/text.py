@@ -1,4 +1,4 @@
-"""Plain text for a terminal: headed lines, and columns."""
+"""Plain text that is safe for a terminal: headed lines, and columns."""
 
 from __future__ import annotations
 

@@ -10,7 +10,8 @@ import numpy as np
 from interp.compile.known import Known
 from interp.compile.reported import Reported
 from interp.infer.diagnostics import chain_mixing
-from interp.results.marginal import Marginal, exact_marginal
+from interp.results.exact import exact_marginal
+from interp.results.marginal import Marginal
 from interp.results.tails import has_heavy_tails, is_confined
 
 if TYPE_CHECKING:

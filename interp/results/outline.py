@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from interp.compile.plan import plan_integration
 from interp.model.model import Model, Variable
 from interp.model.spreads import spreads_in
-from interp.render import account
-from interp.render.text import account_text, aligned, printable
+from interp.results import account
+from interp.text import account_text, aligned, printable
 from interp.wording import listing
 
 if TYPE_CHECKING:

@@ -9,15 +9,15 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from interp.render.text import account_text, aligned, printable
+from interp.text import account_text, aligned, printable
+from interp.wording import NOT_TRUSTWORTHY, rounded
 
 if TYPE_CHECKING:
     import pandas as pd
 
-UNTRUSTED = "NOT TRUSTWORTHY"
 _NO_MATH = "tex2jax_ignore mathjax_ignore"
 """Without these classes, a notebook would typeset whatever stands between two dollar signs."""
 WARNING_COLOUR = "#c1272d"
@@ -50,7 +50,7 @@ class Row:
 
     @property
     def flags(self) -> str:
-        return "; ".join([UNTRUSTED] * (not self.trusted) + ["heavy tails"] * self.heavy_tails)
+        return "; ".join([NOT_TRUSTWORTHY] * (not self.trusted) + ["heavy tails"] * self.heavy_tails)
 
 
 @dataclass(frozen=True)
@@ -167,21 +167,6 @@ def notebook_html(table: Table, warnings: Sequence[str], words: Mapping[str, lis
 
 def _escaped(text: str) -> str:
     return html.escape(printable(text))
-
-
-def rounded(value: float, unit: float) -> str:
-    """To the third digit of the unit."""
-    decimals = _decimals(unit)
-    if (decimals > 6 or abs(value) >= 1e9) and value and math.isfinite(value):
-        digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(unit or math.inf, abs(value)))) + 2
-        return f"{value:.{min(digits, 15)}e}"
-    return f"{value:z.{decimals * (decimals <= 6)}f}"
-
-
-@lru_cache(maxsize=1)
-def _decimals(unit: float) -> int:
-    """A row's figures share their unit."""
-    return max(2 - math.floor(math.log10(unit)), 0) if 0 < unit < math.inf else 0
 
 
 def _cell(row: Row, column: Column) -> str:
