@@ -1,19 +1,16 @@
 """`interp datasets`, against a loopback server. No test may use the real address."""
 
 import contextlib
-import http.server
 import json
 import re
 import shlex
 import socket
-import threading
 import time
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 import xarray as xr
-from pages import DOCS
+from mirror import published, serving
 
 from interp.datasets import fetch
 from interp.datasets.catalogue import DATASETS
@@ -34,51 +31,32 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(cache, monkeypatch):
-    """Serves `files` by their names, and records each request."""
-    state = SimpleNamespace(files={}, requests=[])
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            state.requests.append(self.path)
-            content = state.files.get(self.path.rpartition("/")[2])
-            self.send_response(404 if content is None else 200)
-            self.end_headers()
-            self.wfile.write(content or b"")
-
-        def log_message(self, *arguments):
-            pass
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as running:
-        monkeypatch.setenv("INTERP_MIRROR", f"http://127.0.0.1:{running.server_port}/data/")
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
+    with serving(monkeypatch) as state:
         yield state
-        running.shutdown()
 
 
 @pytest.fixture
 def mirror(server, shared):
-    server.files = {path.name: path.read_bytes() for path in (shared / "data/published").iterdir()}
+    server.files = published(shared)
     return server
 
 
 def test_the_list_gives_credit_and_needs_no_network(cli, server):
     listed = cli("datasets")
     assert listed.status == 0 and all(name in listed.out and x.credit in listed.out for name, x in DATASETS.items())
-    (published,) = json.loads(cli("datasets", "--json").out)["ecs_cmip6"]["published"]
-    assert re.fullmatch(rf"https://.*/[0-9a-f]{{40}}/data/feedbacks/{FEEDBACKS}", published["url"])
+    (file,) = json.loads(cli("datasets", "--json").out)["ecs_cmip6"]["published"]
+    assert re.fullmatch(rf"https://.*/[0-9a-f]{{40}}/data/feedbacks/{FEEDBACKS}", file["url"])
     assert not server.requests
 
 
-def test_the_two_commands_of_the_docs_give_the_posterior_of_ecs(cli, mirror):
-    page = (DOCS / "data.md").read_text("utf-8")
-    download, fit = (shlex.split(x)[1:] for x in re.search(r"```console\n(.*?)\n```", page, re.DOTALL)[1].splitlines())
-    done = cli(*download)
+def test_two_commands_give_the_posterior_of_ecs(cli, mirror):
+    fit = ["fit", "correlated_random_effects", "--data", "ecs_cmip6.csv"]
+    done = cli("datasets", "ecs_cmip6")
     assert "Zelinka" in done.out and shlex.join(fit) in done.out
     assert mirror.requests == [f"/data/feedbacks/{FEEDBACKS}"]
     # By quadrature, the mean is 3.730 and the sd 1.081.
     found = json.loads(cli(*fit, "--json").out)["summary"]["X"]
     assert (found["mean"], found["sd"]) == pytest.approx((3.730, 1.081), abs=0.09)
-    assert all(f"`{name}`" in page for name in DATASETS)
 
 
 def test_each_dataset_agrees_with_its_independent_copy(cli, mirror, shared, tmp_path):

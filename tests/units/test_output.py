@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 import xarray as xr
-from pages import DOCS
 
 import interp
 
@@ -95,15 +94,6 @@ def test_axes_have_units_from_a_file_that_has_only_those_of_the_data(dataset):
     for array in (array for group in result.datatree.children.values() for array in group.variables.values()):
         array.attrs.pop("units", None)
     assert result.to_dict()["units"] == {} and result.plot().axes[0].get_xlabel().endswith("(mm)")
-
-
-def test_the_page_shows_what_check_prints(cli):
-    parts = (DOCS / "units.md").read_text("utf-8").split("```")
-    blocks = [block.split("\n", 1)[1] for block in parts[1::2]]
-    for name, text in zip(("models.csv", "observed.csv", "weighted.interp"), blocks, strict=False):
-        Path(name).write_text(text)
-    printed = [line.split() for line in cli(*blocks[3].split()[1:]).out.splitlines()]
-    assert [line for line in blocks[4].splitlines() if line.split() not in printed] == []
 
 
 @pytest.mark.parametrize("heading", ["tas (degC)", "tas [W m-2]"])

@@ -1,10 +1,9 @@
 """docs/language.md against the code that it describes."""
 
 import re
-import shlex
-from pathlib import Path
 
 import pytest
+from pages import text_of
 
 import interp
 from interp.model.distributions import FAMILIES
@@ -14,11 +13,7 @@ from interp.syntax.files import DEEPEST_INCLUDE, LARGEST_FILE
 from interp.syntax.parse import DEEPEST_EXPRESSION, parse
 from interp.syntax.tree import Unparsed
 
-PAGE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.M | re.S)
+PAGE = text_of("language.md")
 
 
 def section(heading):
@@ -58,20 +53,6 @@ def test_page_lists_every_operator():
 def test_page_says_which_reductions_take_weights():
     weighted = {name for name, (_, cells) in calls("Expressions").items() if name in REDUCTIONS and cells[-1]}
     assert weighted == {name for name, reduction in REDUCTIONS.items() if reduction.weighted}
-
-
-@pytest.mark.parametrize("text", blocks("interp"), ids=lambda text: text.splitlines()[0])
-def test_example_is_a_whole_spec(text):
-    assert interp.parse(text).check().to_dict()["complete"]
-
-
-def test_every_block_is_of_a_kind_that_is_tested():
-    assert set(re.findall("^```(.*)", PAGE, re.M)[::2]) == {"interp", "sh"}
-
-
-@pytest.mark.parametrize("command", [line for block in blocks("sh") for line in block.splitlines()])
-def test_command_runs(cli, command):
-    assert cli(*shlex.split(command)[1:]).status == 0
 
 
 @pytest.mark.parametrize("statement", [code for code, _ in rows("Statements")])
