@@ -17,7 +17,7 @@ INTERNAL = {
     "Diagram": {"layout"},
     "Plot": {"complete", "finish", "head", "infinity", "key", "panel_axes", "panels", "scale", "widen"},
     "Result": {"quantities"},
-    "Sensitivity": {"changes", "target"},
+    "Sensitivity": {"changes", "changes_to", "target"},
     "Table": {"columns", "further", "label_names", "rows", "title"},
     "Verification": {"about", "cases_at", "of"},
 }

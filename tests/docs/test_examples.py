@@ -42,6 +42,7 @@ STUDIES = {
     "hot_models.md": (list, quoted.check_saved_results),
     "greenland.md": (list, quoted.check_saved_results),
 }
+SLOW = {*STUDIES, "calibrate.md", "choosing.md", "figures.md", "gallery.md"}
 
 
 def is_listed(page, block):
@@ -80,7 +81,9 @@ def save_an_archive():
     save(Path("series"), **{"tas.Amon.A.historical.r1i1p1f1.global": series})
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
+@pytest.mark.parametrize(
+    "page", [pytest.param(page, marks=[pytest.mark.slow] * (page in SLOW)) for page in PAGES if examples(page)]
+)
 def test_a_reader_can_follow_the_page(page, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks, (adapt, check_tables) = examples(page), STUDIES.get(page, (list, None))
@@ -121,6 +124,7 @@ def test_shown_output_may_differ_by_monte_carlo_error_alone(printed, is_like):
     assert (not lines_not_printed(shown, f"{heading}{printed}\nk is -0.3 for 20 models")) == is_like
 
 
+@pytest.mark.slow
 def test_the_candidates_of_the_league_are_those_of_the_script(shared):
     script = runpy.run_path(str(ROOT / "benchmarks" / "constraint_candidates.py"))
     (table,) = (rows for rows in tables_in(text_of("league.md")) if "candidate" in rows[0])
