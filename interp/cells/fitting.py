@@ -147,9 +147,8 @@ class Fitter:
     def _of_draws(self, refit: Refit, quantities: list[Reported]) -> dict[str, np.ndarray]:
         """All at once, since most of the cost is in the calls."""
         values = [each.take(refit.values[each.variable]) for each in quantities]
-        together = self._figures(
-            refit.marginal(np.concatenate([x.reshape(len(x), -1) for x in values], axis=1)), refit.ess
-        )
+        side_by_side = np.concatenate([x.reshape(len(x), -1) for x in values], axis=1)
+        together = self._figures(Marginal(side_by_side).reweighted(refit.weights), refit.ess)
         parts = np.split(together, np.cumsum([each[0].size for each in values])[:-1], axis=1)
         return {
             quantity.name: figures.reshape(len(figures), *drawn.shape[1:])

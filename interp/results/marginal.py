@@ -76,9 +76,11 @@ class Marginal:
     def rearranged(self, change: Callable[[np.ndarray], np.ndarray]) -> Marginal:
         return Marginal(change(self.values), None if self.weights is None else change(self.weights), self.of_draws)
 
-    def reweighted(self, weights: np.ndarray) -> Marginal:
-        """Equal draws of (draw, entry), with one weight for each draw."""
-        return Marginal(self.values, np.broadcast_to(weights[:, None], self.values.shape), of_draws=True)
+    def reweighted(self, weights: np.ndarray | None) -> Marginal:
+        """Equal draws, given one weight each, if there are any."""
+        if weights is None:
+            return self
+        return Marginal(self.values, np.broadcast_to(weights, self.values.T.shape).T, of_draws=True)
 
     def _average(self, values: np.ndarray) -> np.ndarray:
         if self.weights is None:

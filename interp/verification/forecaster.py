@@ -69,7 +69,7 @@ class Forecaster:
         found = method.refit(known, rng, self._start)
         if not self.has_begun:
             self._start, self.has_begun = found.start, True
-        return found.marginal(found.values[method.name]), found.doubt
+        return Marginal(found.values[method.name]).reweighted(found.weights), found.doubt
 
     @cached_property
     def _ensemble(self) -> Bound:

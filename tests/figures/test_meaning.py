@@ -8,8 +8,8 @@ from pytest import approx
 from scipy import stats
 
 import interp
-from interp.render.figures.counterparts import counterpart
-from interp.render.figures.regressions import regressions
+from interp.render.figures.structure.counterparts import counterpart
+from interp.render.figures.structure.regressions import regressions
 
 LINE = """
 index m = model; data ECS_m; data cloud_m

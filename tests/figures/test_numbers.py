@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 import interp
-from interp.render.figures.density import density
+from interp.render.figures.drawing.density import density
 from interp.results.marginal import Marginal
 
 LEVELS = {"q05": 0.05, "q17": 0.17, "q50": 0.5, "q83": 0.83, "q95": 0.95}

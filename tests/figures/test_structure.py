@@ -6,11 +6,11 @@ import pytest
 import xarray as xr
 
 import interp
-from interp.render.figures.counterparts import counterpart
-from interp.render.figures.lettering import typeset_units
-from interp.render.figures.record import Record
-from interp.render.figures.regressions import regressions
-from interp.render.figures.units import Units
+from interp.render.figures.drawing.lettering import typeset_units
+from interp.render.figures.fits.axis_units import AxisUnits
+from interp.render.figures.fits.record import Record
+from interp.render.figures.structure.counterparts import counterpart
+from interp.render.figures.structure.regressions import regressions
 
 SPECS = Path(__file__).parents[2] / "specs"
 START = "index m = model; data y_m; s ~ HalfNormal(1); a ~ Normal(0, 1); "
@@ -78,11 +78,11 @@ def with_units():
     ],
 )
 def test_units_follow_from_the_spec_or_are_left_out(with_units, name, labels, expected):
-    assert Units(with_units, {}).of(name, labels) == expected
+    assert AxisUnits(with_units, {}).of(name, labels) == expected
 
 
 def test_given_units_reach_what_must_share_them(with_units):
-    units = Units(with_units, {"T": "mK", "ratio_m": "Pa K-1"})
+    units = AxisUnits(with_units, {"T": "mK", "ratio_m": "Pa K-1"})
     assert [units.of(name) for name in ("rms", "ratio_m", "P_m")] == ["mK", "Pa K-1", "Pa"]
 
 

@@ -12,10 +12,10 @@ import xarray as xr
 from interp.cells.cells import Cells
 from interp.errors import fault, suggest
 from interp.render.figures.chart import MOST_PANELS, MOST_ROWS, QUANTILES, Chart, NotApplicable, joined, rows
+from interp.render.figures.drawing.lettering import capitalised, in_units, literal, typeset_units
+from interp.render.figures.drawing.map_panels import draw_maps, grid_of
+from interp.render.figures.drawing.range_panels import draw_ranges
 from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection, chosen_labels, text_for
-from interp.render.figures.kinds.maps import draw_maps, grid_of
-from interp.render.figures.kinds.ranges import draw_ranges
-from interp.render.figures.lettering import capitalised, literal, typeset_units
 from interp.results.outcomes import FITTED
 from interp.wording import NOT_TRUSTWORTHY
 
@@ -50,11 +50,7 @@ class Summaries:
 
     @property
     def axis(self) -> str:
-        return literal((self.plain if self.plain == self.name else capitalised(self.plain)) + self.in_units)
-
-    @property
-    def in_units(self) -> str:
-        return f" ({self.units})" * bool(self.units)
+        return literal(self.plain if self.plain == self.name else capitalised(self.plain)) + in_units(self.units)
 
     def entries(self, *kept: Hashable) -> Iterator[tuple[str, xr.DataArray]]:
         """Each combination of the labels of all other dimensions."""
@@ -84,7 +80,8 @@ def _map(summaries: Summaries) -> Chart:
             place = {"x": x.values.ravel(), "y": y.values.ravel()}
             parts.append(rows("cell", panel=panel, **place, value=cells.transpose(*x.dims).values.ravel()).dropna())
             is_level = key == "mean" or key.startswith(("q", "hdi"))
-            spread = literal(capitalised(_CALLED.get(key, key)) + summaries.in_units * key.startswith(_IN_UNITS))
+            spread = literal(capitalised(_CALLED.get(key, key)))
+            spread += in_units(summaries.units) if key.startswith(_IN_UNITS) else ""
             labels[panel] = summaries.axis if is_level else spread
     caption = f"The {' and the '.join(_CALLED.get(key, key) for key in shown)} of {summaries.plain}, from a separate "
     caption += "fit in each cell. Grey cells have no fit, or no finite value."

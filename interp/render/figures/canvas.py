@@ -26,7 +26,7 @@ from interp.errors import fault
 from interp.output import check_writable, replacing
 from interp.render.diagram.options import COLUMNS
 from interp.render.figures.chart import TEXT_COLUMNS
-from interp.render.figures.lettering import literal
+from interp.render.figures.drawing.lettering import literal
 from interp.results.table import inert
 from interp.wording import listing
 

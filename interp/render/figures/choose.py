@@ -13,13 +13,13 @@ from interp.errors import fault, suggest
 from interp.model.indices import number_in
 from interp.render.figures.canvas import INCHES, Plot, styled
 from interp.render.figures.chart import Chart, NotApplicable, only
+from interp.render.figures.drawing.marks import DARK
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.frame import ByName, Frame
 from interp.render.figures.kinds import KINDS
-from interp.render.figures.marks import DARK
 from interp.render.figures.opening import Results, opened
-from interp.render.figures.subject import Subject
+from interp.render.figures.structure.times import is_time
 from interp.render.figures.summarised import Kinds, summarised
-from interp.render.figures.times import is_time
 from interp.results.table import WARNING_COLOUR
 from interp.wording import quoted
 

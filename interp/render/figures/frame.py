@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -28,9 +28,14 @@ class Frame:
     why: str = "the sampler failed its checks"
 
 
+def texts_by_name(given: ByName) -> dict[str, str]:
+    """One without a name is under the empty one."""
+    return {"": given} if isinstance(given, str) else dict(given or {})
+
+
 def text_for(given: ByName, name: str) -> str:
     """Of a result that shows one quantity at a time."""
-    texts = {"": given} if isinstance(given, str) else dict(given or {})
+    texts = texts_by_name(given)
     for other in texts.keys() - {"", name}:
         raise fault(f"the figure shows `{name}`, and not `{other}`", fix="give the text without a name")
     return texts.get(name) or texts.get("", "")
@@ -38,16 +43,22 @@ def text_for(given: ByName, name: str) -> str:
 
 def chosen_labels(select: Selection, offered: Mapping[str, Sequence[Label]]) -> dict[str, list[Label]]:
     """The selection in the result's own spelling."""
-    dims, found = {dim.casefold(): dim for dim in offered}, {}
+    found = {}
     for wanted, labels in (select or {}).items():
-        if (dim := dims.get(wanted.casefold())) is None:
-            raise fault(f"the result has no dimension `{wanted}`", fix=suggest(wanted, offered, "it has"))
+        dim = dimension_named(wanted, offered)
         own = Labels(list(dict.fromkeys(offered[dim])))
-        found[dim] = [own_spelling(own, dim, label) for label in dict.fromkeys(as_labels(labels))]
+        found[dim] = [own_spelling(own, dim, label) for label in dict.fromkeys(one_or_more(labels))]
     return found
 
 
-def as_labels(labels: Label | Sequence[Label]) -> list[Label]:
+def dimension_named(wanted: str, offered: Iterable[str]) -> str:
+    dims = {dim.casefold(): dim for dim in offered}
+    if wanted.casefold() not in dims:
+        raise fault(f"the result has no dimension `{wanted}`", fix=suggest(wanted, dims.values(), "it has"))
+    return dims[wanted.casefold()]
+
+
+def one_or_more(labels: Label | Sequence[Label]) -> list[Label]:
     return [labels] if isinstance(labels, str) or not isinstance(labels, Sequence) else list(labels)
 
 

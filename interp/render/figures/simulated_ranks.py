@@ -14,9 +14,9 @@ from scipy import stats
 from interp.calibration import uniformity
 from interp.calibration.calibration import Calibration
 from interp.errors import fault, suggest
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, rows, split
+from interp.render.figures.drawing import marks
 from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection
 from interp.wording import NOT_TRUSTWORTHY
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from interp.model.times_reached import times_reached
-from interp.render.figures.counterparts import model_points
-from interp.render.figures.lettering import number
-from interp.render.figures.record import Quantity, Record
-from interp.render.figures.subject import Subject
-from interp.render.figures.times import is_time, time_dimension, times
-from interp.render.figures.yes_or_no import is_yes_or_no, percent
+from interp.render.figures.drawing.lettering import number
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.counterparts import model_points
+from interp.render.figures.structure.times import is_time, time_dimension, times
+from interp.render.figures.structure.yes_or_no import is_yes_or_no, percent
 from interp.results.statistics import USUAL_QUANTILES
 from interp.wording import count
 

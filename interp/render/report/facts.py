@@ -14,8 +14,9 @@ from pygments.formatters import HtmlFormatter
 from interp.render.diagram.diagram import Diagram
 from interp.render.diagram.options import DrawOptions
 from interp.render.equations.written import Written
-from interp.render.figures.counterparts import values_per_model
-from interp.render.figures.record import PARENT, Record
+from interp.render.figures.fits.quantity import PARENT
+from interp.render.figures.fits.record import Record
+from interp.render.figures.structure.counterparts import values_per_model
 from interp.render.lexer import InterpLexer
 from interp.render.report.comments import headed_comments
 from interp.syntax.files import SpecFile

@@ -17,11 +17,11 @@ from interp.analysis.sensitivity_report import MODELS_SHOWN, Sensitivity
 from interp.output import replacing
 from interp.render.figures.canvas import checked_format
 from interp.render.figures.choose import applicable, drawn
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.frame import ByName
 from interp.render.figures.kinds import KINDS
 from interp.render.figures.opening import Item, opened
-from interp.render.figures.record import Quantity, Record
-from interp.render.figures.subject import Subject
 from interp.render.figures.summarised import Kinds, summarised
 from interp.render.report.answer import answer
 from interp.render.report.facts import FORMATTER, Facts
@@ -90,8 +90,7 @@ def _plain_title(records: list[Record]) -> str:
 
 def _answers(subject: Subject, record: Record) -> list[str]:
     """Of one fit, every target; of several, the one that is compared."""
-    targets: list[Quantity] = [record.reported[each.name] for each in record.result.quantities if each.is_target]
-    shown = targets if targets and len(subject.records) == 1 else [subject.quantities[0][record]]
+    shown = record.targets if record.targets and len(subject.records) == 1 else [subject.quantities[0][record]]
     return [paragraph for quantity in shown for paragraph in answer(subject, record, quantity)]
 
 

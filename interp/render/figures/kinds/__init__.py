@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from interp.render.figures.chart import Chart
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.kinds import (
     assessed,
     constraint,
@@ -25,7 +26,6 @@ from interp.render.figures.kinds import (
     taylor,
     weights,
 )
-from interp.render.figures.subject import Subject
 
 KINDS: dict[str, Callable[[Subject], Chart]] = {
     "sensitivity": sensitivity.chart,

@@ -9,7 +9,6 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import (
     MOST_PANELS,
@@ -23,11 +22,13 @@ from interp.render.figures.chart import (
     rows,
     split,
 )
-from interp.render.figures.counterparts import model_points
-from interp.render.figures.density import POINTS, density, spanning, window
-from interp.render.figures.kinds.posterior import draw_panels
-from interp.render.figures.record import DRAW, Quantity, Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.density import POINTS, density, spanning, window
+from interp.render.figures.drawing.density_panels import draw_panels
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.counterparts import model_points
 from interp.render.figures.weighted.assessments import Tabulated, assessments, tabulated
 from interp.render.figures.weighted.weighting import EQUAL, equally_weighted, range_is_of, weighting_of
 from interp.results.marginal import Marginal
@@ -70,14 +71,14 @@ def chart(subject: Subject) -> Chart:
     caption = f"{'; '.join(each.plain for each in wordings.values())}: {_explained(record, first, numbers)}"
     caption += " Beneath are the median (dot) and the 17–83% (thick) and 5–95% (thin) ranges."
     caption += range_is_of(record, first)
-    is_answer = first.variable == subject.quantities[0][record].variable and weighting_of(record, first.variable)
+    is_answer = first.variable == subject.shown[0].variable and weighting_of(record, first.variable)
     draw = partial(_draw, {panel: each.axis for panel, each in wordings.items()}, limits)
     return Chart(numbers, draw, caption, beyond_the_axis(shown, "the probability"), bool(is_answer))
 
 
 def _assessed(subject: Subject) -> dict[str, tuple[Quantity, Tabulated]]:
     record, found = subject.record, dict[str, tuple[Quantity, Tabulated]]()
-    named = {fits[record].variable: fits[record] for fits in subject.quantities}
+    named = {each.variable: each for each in subject.shown}
     for value, law in assessments(record):
         if quantity := named.get(value.variable) if subject.asked else record.quantity(value.variable):
             if (quantity := subject.selected(quantity.at(record.picks(value)))).size > MOST_PANELS:
@@ -96,9 +97,8 @@ def _before_and_after(record: Record, entry: Quantity) -> tuple[dict[str, Margin
     if record.is_prior_only:
         return {"Prior": entry.marginal}, {}
     prior = record.values(entry.variable, "prior")
-    return {} if prior is None else {"Prior": Marginal(entry.cut(prior).dropna(DRAW).values)}, {
-        _after(record): entry.marginal
-    }
+    before = {} if prior is None else {"Prior": Marginal(entry.cut(prior).dropna(DRAW).values)}
+    return before, {_after(record): entry.marginal}
 
 
 def _after(record: Record) -> str:

@@ -13,18 +13,18 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from scipy import special
 
-from interp.model.expressions import Expr, Law, Ref, applies, signed_terms
-from interp.model.model import Model
-from interp.render.figures import marks
+from interp.model.expressions import Law, Ref
 from interp.render.figures.canvas import Plot
-from interp.render.figures.centres import is_per_model, location
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, only, quantiles, rows, split
-from interp.render.figures.counterparts import model_values
-from interp.render.figures.density import spanning
-from interp.render.figures.lettering import capitalised, literal, number, symbol
-from interp.render.figures.record import DRAW, Quantity, Record
-from interp.render.figures.regressions import Pair, Regression, regressions
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.density import spanning
+from interp.render.figures.drawing.lettering import capitalised, in_units, literal, number, symbol
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.counterparts import model_values
+from interp.render.figures.structure.observations import observations, own_error
+from interp.render.figures.structure.regressions import Pair, Regression, regressions
 from interp.results.marginal import Marginal
 from interp.wording import count
 
@@ -35,7 +35,7 @@ def chart(subject: Subject) -> Chart:
     record = subject.record
     if record.is_prior_only:
         raise NotApplicable("a prior-only fit has not fitted a line")
-    asked = {fits[record].variable for fits in subject.quantities if subject.asked}
+    asked = subject.asked_variables
     parts, labels, answers = [], {}, dict[str, str]()
     for found in regressions(record.model):
         real = record.quantity(found.response[1])
@@ -112,49 +112,15 @@ def _real_world(record: Record, found: Regression, name: str, entry: Quantity, a
     if own is None or set((own := entry.cut(own)).dims) - {DRAW}:
         return
     is_target = any(name == target.value.variable for target in model.targets)
-    stated = _observations(model, name, is_target)
+    stated = observations(model, name, is_target)
     for value, law in stated:
         if (seen := record.evaluate(value)) is not None:
             is_about_the_line = name == found.response[1] and name not in model.unknowns
-            error = _own_error(record, law, found.scatter if is_about_the_line else None)
+            error = own_error(record, law, found.scatter if is_about_the_line else None)
             at, sd = (each.values.ravel() for each in xr.broadcast(entry.cut(seen), entry.cut(error)))
             yield rows("observed", **{axis: at}, sd=sd).dropna(subset=axis)
     if DRAW in own.dims and (is_target or not stated):
         yield rows("answer", label=name, **quantiles(Marginal(own.values)))
-
-
-def _observations(model: Model, name: str, is_target: bool) -> list[tuple[Expr, Law | None]]:
-    """Each value with the distribution of its error, if it has one."""
-    real = [each for each in model.likelihoods if not is_per_model(model, each.letters)]
-    if direct := [x for x in real if name in (x.value.variable, getattr(location(x.law), "variable", None))]:
-        return [(each.value, each.law) for each in direct]
-    if name not in model.unknowns:
-        return [(model.variables[name].whole, None)]
-    # Once any evidence bears on the variable, its stated distribution is only a prior.
-    is_informed = name in model.behind_evidence
-    law = None if is_target or is_informed else model.latents.get(name)
-    return [(mean, law)] if law and law.is_gaussian and model.is_known(law) and (mean := location(law)) else []
-
-
-def _own_error(record: Record, law: Law | None, scatter: Law | None) -> xr.DataArray:
-    """The standard deviation, without any that is the models' scatter. NaN unless it is normal and known."""
-    terms = [term for term in _variances(law) if term not in _variances(scatter)]
-    values = [(record.evaluate(term) if record.model.is_known(term) else None, power) for term, power in terms]
-    parts = [np.nan if value is None else value**power for value, power in values]
-    return sum(parts, xr.DataArray(np.nan if law and not _variances(law) else 0.0)) ** 0.5
-
-
-def _variances(law: Law | None) -> list[tuple[Expr, int]]:
-    """Each term of a normal distribution's variance, with the power to which it must be raised."""
-    if not law or law.family.name != "Normal" or not law.is_gaussian:
-        return []
-    sd = law.arguments["sd"]
-    terms = [(term, 1) for _, term in signed_terms(sd.operands[0])] if applies(sd, "sqrt") else [(sd, 2)]
-    return [(x.operands[0], 2) if power == 1 and _is_square(x) else (x, power) for x, power in terms]
-
-
-def _is_square(expr: Expr) -> bool:
-    return applies(expr, "^") and getattr(expr.operands[1], "value", None) == 2
 
 
 def _scatter(record: Record, law: Law) -> xr.DataArray | None:
@@ -196,7 +162,7 @@ def _axis(subject: Subject, pair: Pair, entry: Quantity) -> str:
     text = literal(subject.given_label(source, *pair) or source or capitalised(variable.description))
     text = (text or symbol(record.model, pair[0])) + literal(f" [{at}]") * bool(at and not variable.stacked)
     units = subject.units(record, pair[0], entry.picked) or subject.units(record, pair[1], entry.picked)
-    return text + f" ({literal(units)})" * bool(units)
+    return text + in_units(units)
 
 
 def _draw(labels: dict[str, list[str]], answers: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:

@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, rows, split
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.weighted.matrices import matrices, radius
 
 
@@ -35,9 +35,8 @@ def chart(subject: Subject) -> Chart:
     numbers = joined(parts)
     caption = f"The models clustered by {'; '.join(each.plain for each in wordings.values())}. "
     caption += "Two groups join at the mean distance between their members (average linkage)."
-    caption += " Links within the radius by which the spec divides that distance are blue." * len(
-        only(numbers, "radius")[:1]
-    )
+    if len(only(numbers, "radius")):
+        caption += " Links within the radius by which the spec divides that distance are blue."
     labels = {panel: "Distance, " * each.axis.startswith("$") + each.axis for panel, each in wordings.items()}
     return Chart(numbers, partial(_draw, labels), caption, is_of_answer=False)
 

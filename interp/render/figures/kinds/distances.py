@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import INCHES, Plot
 from interp.render.figures.chart import Chart, joined, only, rows, split
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.weighted.matrices import is_matrix, matrices, to_observations
 
 _OBSERVED = "Observations"
@@ -38,7 +38,7 @@ def chart(subject: Subject) -> Chart:
         caption += f" The last row is the same distance to the observations ({', '.join(seen_by)})."
     lead = "Distance, " * all(x.is_distance and not x.quantity.description for x in found)
     labels = {panel: lead * x.axis.startswith("$") + x.axis for panel, x in wordings.items()}
-    is_answer = is_matrix(record.model, subject.quantities[0][record].variable)
+    is_answer = is_matrix(record.model, subject.shown[0].variable)
     return Chart(numbers, partial(_draw, labels, titles), caption, is_of_answer=is_answer)
 
 

@@ -10,38 +10,33 @@ from matplotlib import dates
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
-from interp.render.figures.centres import lineage, location
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, quantiles, rows, split
-from interp.render.figures.counterparts import model_values
-from interp.render.figures.lettering import capitalised, literal
-from interp.render.figures.record import Quantity, Record
-from interp.render.figures.subject import Subject
-from interp.render.figures.times import time_dimension, times
+from interp.render.figures.drawing import marks, unreached
+from interp.render.figures.drawing.lettering import capitalised, literal
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.centres import lineage, location
+from interp.render.figures.structure.counterparts import model_values
+from interp.render.figures.structure.times import time_dimension, times
 from interp.render.figures.weighted.beside import assessed_range
-from interp.render.figures.weighted.weighting import EQUAL, equally_weighted, range_is_of
+from interp.render.figures.weighted.weighting import EQUAL, all_ranges_are_of, equally_weighted
 
 _FEW_MODELS = 12
 """More would muddy the bands, so they go behind them."""
 
 
 def chart(subject: Subject) -> Chart:
-    found = {time_dimension(record, each) for fits in subject.quantities for record, each in fits.items()}
+    found = {time_dimension(record, each) for record, each in subject.pairs}
     if len(found) > 1 or not (time := found.pop()):
         raise NotApplicable("the quantity does not run over time, or over any other one dimension of numbers")
     panels, parts = subject.panels(time), []
     for panel, fits in panels.items():
         own = []
         for record, quantity in fits.items():
-            own.append(
-                rows(
-                    "band",
-                    series=subject.series(record),
-                    x=times(quantity.values, time),
-                    **quantiles(quantity.marginal),
-                )
-            )
+            x = times(quantity.values, time)
+            own.append(rows("band", series=subject.series(record), x=x, **quantiles(quantity.marginal)))
             own += _context(record, quantity, time) if len(subject.records) == 1 else []
         own += _to_compare(subject, *next(iter(fits.items())), time)
         # The models' lines would be lost among so many others.
@@ -54,9 +49,7 @@ def chart(subject: Subject) -> Chart:
     ranges = "17–83% and 5–95% ranges" if len(subject.records) == 1 else "5–95% range"
     caption = f"{what} by {time}" + ("." if _is_certain(numbers) else f": the median and the {ranges}.")
     caption += " Grey lines are the models." * bool(len(only(numbers, "model")))
-    caption += (
-        "".join(said) if len(said := {range_is_of(*x) for each in panels.values() for x in each.items()}) == 1 else ""
-    )
+    caption += all_ranges_are_of(pair for fits in panels.values() for pair in fits.items())
     labels = {panel: each.axis for panel, each in wordings.items()}
     return Chart(numbers, partial(_draw, literal(capitalised(str(time))), labels, titles), caption)
 

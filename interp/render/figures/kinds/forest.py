@@ -10,15 +10,15 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
-from interp.render.figures.centres import is_per_model
 from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, only, quantiles, rows, split
-from interp.render.figures.counterparts import ModelValues, model_values
-from interp.render.figures.lettering import symbol
-from interp.render.figures.record import DRAW, PARENT, Quantity
-from interp.render.figures.subject import Subject
-from interp.render.figures.times import time_dimension
+from interp.render.figures.drawing import marks, unreached
+from interp.render.figures.drawing.lettering import symbol
+from interp.render.figures.fits.quantity import DRAW, PARENT, Quantity
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.centres import is_per_model
+from interp.render.figures.structure.counterparts import ModelValues, model_values
+from interp.render.figures.structure.times import time_dimension
 from interp.results.marginal import Marginal
 from interp.wording import count
 
@@ -26,7 +26,7 @@ _SHORT_SERIES = 20
 
 
 def chart(subject: Subject) -> Chart:
-    record, first = subject.record, subject.quantities[0][subject.record]
+    record, first = subject.record, subject.shown[0]
     is_own = is_per_model(record.model, record.model.variables[first.variable].letters)
     by_label = first.dims and (is_own or not model_values(record, first.variable))
     along = max(first.dims, key=lambda dim: first.values.sizes[dim]) if by_label else None

@@ -6,11 +6,11 @@ from functools import partial
 
 import pandas as pd
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.changes import Shifted, changes_of
 from interp.render.figures.chart import Chart, joined, rows
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.fits.changes import Shifted, changes_of
+from interp.render.figures.fits.subject import Subject
 
 
 def chart(subject: Subject) -> Chart:

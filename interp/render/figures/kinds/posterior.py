@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from interp.analysis.comparison import POOLED, Comparison
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, beyond_the_axis, joined, only, quantiles, rows, split
-from interp.render.figures.counterparts import model_points
-from interp.render.figures.density import density, spanning, window
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.density import density, spanning, window
+from interp.render.figures.drawing.density_panels import draw_panels, ticks_of
+from interp.render.figures.drawing.lettering import number
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.kinds import probability
-from interp.render.figures.lettering import number
-from interp.render.figures.record import Quantity, Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.structure.counterparts import model_points
 from interp.results.marginal import mixture
 from interp.wording import count
 
-_CURVES, _ROW = 1.35, 0.11
-"""Heights in inches: of the curves, and of each row beneath them."""
 _MOST_ENTRIES = 8
 """More are better shown as a forest."""
 
@@ -38,7 +37,7 @@ def chart(subject: Subject) -> Chart:
         marginals = {subject.series(record): quantity.marginal for record, quantity in fits.items()}
         if not all(np.isfinite(each.quantiles([0.05, 0.95])).all() for each in marginals.values()):
             raise NotApplicable(f"`{panel}` is infinite with a probability of more than 5%")
-        rugs = list(_rugs(subject, fits))
+        rugs = _rugs(subject, fits)
         ends = [*(end for each in marginals.values() for end in window(each)), *(x for rug in rugs for x in rug["x"])]
         low, high = limits[panel] = subject.xlim or spanning(*ends)
         curves = {name: density(marginal, low, high) for name, marginal in marginals.items()}
@@ -67,7 +66,7 @@ def chart(subject: Subject) -> Chart:
     )
 
 
-def _rugs(subject: Subject, fits: Mapping[Record, Quantity]) -> Iterator[pd.DataFrame]:
+def _rugs(subject: Subject, fits: Mapping[Record, Quantity]) -> list[pd.DataFrame]:
     """One for each distinct set of models' values. Fitted values stand in only where there are no data."""
     found = [(record, *own) for record, quantity in fits.items() if (own := model_points(record, quantity))]
     distinct: list[pd.DataFrame] = []
@@ -76,7 +75,7 @@ def _rugs(subject: Subject, fits: Mapping[Record, Quantity]) -> Iterator[pd.Data
         if not any(len(rug) == len(points) and np.allclose(rug["x"], points, rtol=1e-9, atol=0) for rug in distinct):
             element = "fitted model" if values.is_fitted else "model"
             distinct.append(rows(element, series=subject.series(record), label=points[values.dim], x=points))
-    return iter(distinct)
+    return distinct
 
 
 def _averaged(curves: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
@@ -92,54 +91,8 @@ def _draw(
     figure.key(_key(numbers, styles))
 
 
-def draw_panels(
-    figure: Plot, numbers: pd.DataFrame, styles: dict, labels: dict, y_label: str, limits: dict, is_mixed: bool = False
-) -> None:
-    panels = split(numbers, "panel")
-    depth = max(len(only(own, "interval")) + len(split(_ticks(own), "series")) for own in panels.values()) + 0.8
-    axes = figure.panels(len(panels), _CURVES + depth * _ROW + 0.45)
-    for ax, (panel, own) in zip(axes, panels.items(), strict=True):
-        _draw_panel(ax, own, styles, depth, is_mixed)
-        ax.set_xlim(limits[panel])
-        marks.label_axes(ax, labels[panel])
-        ax.set_ylabel(y_label * bool(len(only(own, "density"))), y=1 - _CURVES / (_CURVES + depth * _ROW) / 2)
-
-
-def _draw_panel(ax: Axes, numbers: pd.DataFrame, styles: dict, depth: float, is_mixed: bool) -> None:
-    curves, intervals = split(only(numbers, "density"), "series"), split(only(numbers, "interval"), "series")
-    top = 1.05 * max((curve["y"].max() for curve in curves.values()), default=1)
-    step = top * _ROW / _CURVES
-    for row, (name, interval) in enumerate(intervals.items(), 1):
-        colour = styles[name]["color"]
-        marks.draw_intervals(ax, -row * step, interval, colour)
-        if name not in curves:
-            ax.vlines(interval["q50"], 0, top, **styles[name])
-            continue
-        x, y = curves[name]["x"], curves[name]["y"]
-        ax.plot(x, y, **styles[name])
-        for low, high, opacity in marks.BANDS * (len(styles) == 1):
-            ends = interval[[low, high]].values[0]
-            heights, is_inside = np.interp(ends, x, y), x.between(*ends)
-            outline = np.r_[ends[0], x[is_inside], ends[1]], np.r_[heights[0], y[is_inside], heights[1]]
-            ax.fill_between(*outline, color=colour, alpha=opacity, linewidth=0)
-    rugs = split(_ticks(numbers), "series")
-    for row, (name, rug) in enumerate(rugs.items(), len(intervals) + 1):
-        colour = styles[name]["color"] if len(rugs) > 1 or is_mixed else marks.DARK
-        ax.vlines(rug["x"], -(row + 0.45) * step, -(row - 0.35) * step, color=colour, linewidth=0.6, alpha=0.8)
-    ax.axhline(0, color=marks.GREY, linewidth=0.4, zorder=0)
-    ax.set_ylim(0, top)
-    ax.locator_params(axis="y", nbins=5)
-    ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top and curves])
-    ax.set_ylim(-depth * step, top)
-    ax.spines["left"].set_bounds(0, top)
-
-
-def _ticks(numbers: pd.DataFrame) -> pd.DataFrame:
-    return numbers[numbers["element"].isin(["model", "fitted model"])]
-
-
 def _key(numbers: pd.DataFrame, styles: dict) -> dict[str, Artist]:
-    intervals, ticks = only(numbers, "interval"), _ticks(numbers)
+    intervals, ticks = only(numbers, "interval"), ticks_of(numbers)
     key = marks.interval_key(marks.BLUE if len(styles) == 1 else marks.DARK)
     if len(styles) > 1:
         key = {marks.fit_name(name): Line2D([], [], **style) for name, style in styles.items()}

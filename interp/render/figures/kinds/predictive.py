@@ -14,13 +14,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from interp.model.model import Evidence
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, quantiles, rows, split
-from interp.render.figures.counterparts import source_name
-from interp.render.figures.lettering import capitalised, literal, repeats, symbol
-from interp.render.figures.record import Quantity
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.lettering import capitalised, in_units, literal, repeats, symbol
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.counterparts import source_name
 from interp.results.marginal import Marginal
 
 FEWEST_SORTED = 8
@@ -31,7 +31,7 @@ MOST_RANKS = 400
 def chart(subject: Subject) -> Chart:
     record = subject.record
     stage = "prior" if record.is_prior_only else "posterior"
-    asked = {fits[record].variable for fits in subject.quantities if subject.asked}
+    asked = subject.asked_variables
     parts, labels = [], dict[str, str]()
     for evidence in record.model.likelihoods:
         data = record.evaluate(evidence.value)
@@ -83,7 +83,7 @@ def _axis(subject: Subject, evidence: Evidence, entry: Quantity) -> str:
     units = subject.units(record, variable.name, entry.picked)
     says_more = bool(words) and not repeats(record.model, words, variable.name)
     text = f"{literal(words)}, " * says_more + symbol(record.model, evidence.name)
-    return text + f" ({literal(units)})" * bool(units)
+    return text + in_units(units)
 
 
 def _draw(labels: dict[str, str], stage: str, figure: Plot, numbers: pd.DataFrame) -> None:

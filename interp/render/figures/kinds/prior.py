@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import (
     MOST_PANELS,
@@ -20,10 +19,12 @@ from interp.render.figures.chart import (
     rows,
     split,
 )
-from interp.render.figures.density import density, spanning, window
-from interp.render.figures.record import DRAW, Quantity, Record
-from interp.render.figures.subject import Subject
-from interp.render.figures.yes_or_no import is_yes_or_no
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.density import density, spanning, window
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.yes_or_no import is_yes_or_no
 from interp.results.marginal import Marginal
 
 _MOST_ENTRIES = 4
@@ -67,10 +68,9 @@ def chart(subject: Subject) -> Chart:
 def _parameters(subject: Subject) -> list[Quantity]:
     """The targets, and the unknowns whose distribution the spec states outright."""
     record, model = subject.record, subject.record.model
-    targets = [record.reported[each.name] for each in record.result.quantities if each.is_target]
-    shown = {each.variable for each in targets}
+    shown = {each.variable for each in record.targets}
     stated = [name for name, law in model.latents.items() if model.is_known(law) and name not in shown]
-    found = [subject.selected(each) for each in (*targets, *map(record.quantity, stated)) if each]
+    found = [subject.selected(each) for each in (*record.targets, *map(record.quantity, stated)) if each]
     found = [each for each in found if not is_yes_or_no(model, each.variable)]
     return [entry for each in found if each.size <= _MOST_ENTRIES for entry in each.entries() if _is_own(entry)]
 

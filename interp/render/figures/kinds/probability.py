@@ -7,19 +7,19 @@ from functools import partial
 import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, rows
-from interp.render.figures.subject import Subject
-from interp.render.figures.yes_or_no import is_yes_or_no, percent
+from interp.render.figures.drawing import marks
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.yes_or_no import is_yes_or_no, percent
 
 
 def applies(subject: Subject) -> bool:
-    return all(is_yes_or_no(record.model, x.variable) for fits in subject.quantities for record, x in fits.items())
+    return all(is_yes_or_no(record.model, x.variable) for record, x in subject.pairs)
 
 
 def chart(subject: Subject) -> Chart:
-    shown = [each for fits in subject.quantities for each in fits.items()]
+    shown = subject.pairs
     if (size := sum(quantity.size for _, quantity in shown)) > MOST_ROWS:
         raise NotApplicable(f"it would have {size:,} rows; --select some labels")
     numbers = joined(

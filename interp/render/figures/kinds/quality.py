@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
-from interp.render.figures.numbered import enlargement, list_names, number_points
-from interp.render.figures.record import Quantity
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.numbered_points import enlargement, list_names, number_points
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.weighted.factors import quality_and_uniqueness
 from interp.render.figures.weighted.weighting import every_weighting
 
 
 def chart(subject: Subject) -> Chart:
-    record, parts, titles = subject.record, [], {}
-    for fits in subject.quantities:
-        weights, dim, factors = _factored(subject, fits[record])
+    parts, titles = [], {}
+    for quantity in subject.shown:
+        weights, dim, factors = _factored(subject, quantity)
         if weights.size > MOST_PANELS * weights.values.sizes[dim]:
             raise NotApplicable(f"`{weights.key}` would need too many panels; --select some labels")
         for entry in weights.entries(dim):

@@ -11,12 +11,13 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from interp.model.indices import number_in
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, rows, split
-from interp.render.figures.record import DRAW, Quantity, Record
-from interp.render.figures.subject import Subject
-from interp.render.figures.swept import Swept
+from interp.render.figures.drawing import marks
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.fits.swept import Swept
 from interp.render.figures.weighted.weighting import EQUAL, equally_weighted, model_dimension, shares
 from interp.wording import quoted
 

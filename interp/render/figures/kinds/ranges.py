@@ -7,27 +7,23 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-from matplotlib.artist import Artist
-from matplotlib.lines import Line2D
 
 from interp.analysis.comparison import POOLED, Comparison
-from interp.render.figures import marks, unreached
-from interp.render.figures.canvas import Plot
-from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, only, quantiles, rows, split
-from interp.render.figures.grouped import GroupedRows
-from interp.render.figures.lettering import capitalised, literal
-from interp.render.figures.record import Quantity, Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, quantiles, rows
+from interp.render.figures.drawing.lettering import capitalised, literal
+from interp.render.figures.drawing.range_panels import draw_ranges
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.weighted.beside import assessed_range
-from interp.render.figures.weighted.weighting import EQUAL, equally_weighted, range_is_of, weighting_of
+from interp.render.figures.weighted.weighting import EQUAL, all_ranges_are_of, equally_weighted, weighting_of
 from interp.results.marginal import mixture
 
 _MOST_LABELS = 24
-_WHISKERS: dict = {"fmt": "none", "color": "black", "linewidth": 0.9, "capsize": 1.8, "capthick": 0.9}
 
 
 def chart(subject: Subject) -> Chart:
-    shown = [each for fits in subject.quantities for each in fits.items()]
+    shown = subject.pairs
     record, first = shown[0]
     if any(set(quantity.dims) != set(first.dims) for _, quantity in shown):
         raise NotApplicable("the quantities do not run over the same labels")
@@ -53,7 +49,7 @@ def chart(subject: Subject) -> Chart:
         raise NotApplicable("the quantities have different units")
     caption = "; ".join(each.plain for each in wordings) + f", for each {along}" * bool(along)
     caption += ": the median and the 17–83% and 5–95% ranges."
-    caption += "".join(said) if len(said := {range_is_of(*each) for each in shown}) == 1 else ""
+    caption += all_ranges_are_of(shown)
     axis = wordings[0].axis
     if len(wordings) > 1:
         axis = literal((subject.given_label(first.spelling) or "Value") + "".join(f" ({unit})" for unit in units))
@@ -91,24 +87,5 @@ def _of_panel(
         )
         yield rows("interval", series=capitalised(POOLED), label=labels(first), **quantiles(pool)).dropna()
     if assessed := assessed_range(subject, record, first):
-        yield rows("assessed", series=assessed.name, label=labels(first), **assessed.columns(first)).dropna(
-            subset="low"
-        )
-
-
-def draw_ranges(axis: str, titles: dict[str, str], figure: Plot, numbers: pd.DataFrame) -> None:
-    panels, layout, key = split(numbers, "panel"), GroupedRows(numbers), dict[str, Artist]()
-    colours = {name: x["color"] for name, x in marks.line_styles(split(only(numbers, "interval"), "series")).items()}
-    for ax, (panel, own) in zip(figure.panels(len(panels), layout.height), panels.items(), strict=True):
-        layout.label(ax)
-        for name, part in split(unreached.capped(ax, "x", own, figure.infinity), "series").items():
-            at, colour = layout.places(part), colours.get(name, marks.GREY)
-            if len(only(part, "assessed")):
-                ax.errorbar(part[["low", "high"]].mean(axis=1), at, xerr=(part["high"] - part["low"]) / 2, **_WHISKERS)
-                key[literal(name)] = ax.plot(part["value"], at, "D", color="black", markersize=2.6)[0]
-            else:
-                marks.draw_intervals(ax, at, part, colour)
-                key[literal(name)] = Line2D([], [], color=colour, linewidth=2.6)
-        marks.add_title(ax, titles[panel] * (len(panels) > 1))
-        marks.label_axes(ax, axis)
-    figure.key((key if len(key) > 1 and not layout.is_flat else {}) | marks.interval_key())
+        ends = assessed.columns(first)
+        yield rows("assessed", series=assessed.name, label=labels(first), **ends).dropna(subset="low")

@@ -14,11 +14,12 @@ from matplotlib.ticker import PercentFormatter
 from interp.data.labels import Label
 from interp.model.expressions import Reduce
 from interp.model.times_reached import times_reached
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, only, rows, split
-from interp.render.figures.record import Quantity, Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.weighted.weighting import EQUAL, equally_weighted, model_dimension
 from interp.results.marginal import Marginal
 

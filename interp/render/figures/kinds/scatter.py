@@ -9,14 +9,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
-from interp.render.figures.counterparts import counterpart, model_points
-from interp.render.figures.lettering import number
-from interp.render.figures.numbered import enlargement, list_names, number_points
-from interp.render.figures.record import DRAW, Quantity
-from interp.render.figures.subject import Subject, Wording
+from interp.render.figures.drawing import marks, unreached
+from interp.render.figures.drawing.lettering import number
+from interp.render.figures.drawing.numbered_points import enlargement, list_names, number_points
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.subject import Subject, Wording
+from interp.render.figures.structure.counterparts import counterpart, model_points
 from interp.render.figures.weighted.weighting import are_weights, model_dimension, shares, weighting_of
 from interp.wording import quoted
 
@@ -30,8 +30,7 @@ class _Axis:
 
 
 def chart(subject: Subject) -> Chart:
-    record = subject.record
-    shown = [fits[record] for fits in subject.quantities]
+    record, shown = subject.record, subject.shown
     axes = [_per_model(subject, each) for each in shown]
     if len(axes) == 1:
         if are_weights(record, shown[0]):

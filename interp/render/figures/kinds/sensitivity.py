@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
-from interp.render.figures.changes import Shifted, changes_of
 from interp.render.figures.chart import Chart, joined, rows, split
-from interp.render.figures.lettering import symbol
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.lettering import symbol
+from interp.render.figures.fits.changes import Shifted, changes_of
+from interp.render.figures.fits.subject import Subject
 
 
 def chart(subject: Subject) -> Chart:

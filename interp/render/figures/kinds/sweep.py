@@ -12,12 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from interp.model.indices import number_in
-from interp.render.figures import marks, unreached
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, joined, quantiles, rows, split
-from interp.render.figures.lettering import literal
-from interp.render.figures.subject import Subject
-from interp.render.figures.swept import Swept
+from interp.render.figures.drawing import marks, unreached
+from interp.render.figures.drawing.lettering import literal
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.fits.swept import Swept
 
 
 def chart(subject: Subject) -> Chart:

@@ -13,13 +13,13 @@ from matplotlib.patches import Polygon
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import INCHES, Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joined, rows, split
-from interp.render.figures.counterparts import source_name
-from interp.render.figures.numbered import enlargement, list_names, number_points
-from interp.render.figures.record import Quantity, names_of
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.numbered_points import enlargement, list_names, number_points
+from interp.render.figures.fits.quantity import Quantity, names_of
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.counterparts import source_name
 from interp.render.figures.weighted.fields import Compared, compared_fields, is_comparable
 from interp.render.figures.weighted.weighting import model_dimension
 
@@ -49,7 +49,7 @@ def chart(subject: Subject) -> Chart:
 
 def _fields(subject: Subject) -> list[Compared]:
     model = subject.record.model
-    found, named = compared_fields(model), [fits[subject.record].variable for fits in subject.quantities]
+    found, named = compared_fields(model), [each.variable for each in subject.shown]
     if subject.asked:
         found = [each for each in found if each.simulated in named]
         if len(named) == 2 and is_comparable(model, *named):
@@ -62,7 +62,7 @@ def _fields(subject: Subject) -> list[Compared]:
 
 def _statistics(subject: Subject, field: Compared) -> Iterator[tuple[Quantity, pd.DataFrame]]:
     record, over = subject.record, field.dims(subject.record)
-    named = [fits[record] for fits in subject.quantities if subject.asked and fits[record].variable == field.simulated]
+    named = [each for each in subject.shown if subject.asked and each.variable == field.simulated]
     quantity, observed = next(iter(named), record.quantity(field.simulated)), record.values(field.observed)
     if quantity is None or observed is None or (weights := field.cell_weights(record)) is None:
         raise NotApplicable(f"the weights and the mask with which `{field.simulated}` is compared need names")

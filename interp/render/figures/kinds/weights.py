@@ -10,7 +10,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import (
     MOST_PANELS,
@@ -23,15 +22,16 @@ from interp.render.figures.chart import (
     rows,
     split,
 )
-from interp.render.figures.lettering import literal
-from interp.render.figures.record import DRAW, Quantity
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.lettering import literal
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.weighted.weighting import EQUAL, are_weights, shares
 from interp.results.marginal import Marginal
 
 
 def chart(subject: Subject) -> Chart:
-    found = [(record, *shares(subject, record, each)) for fits in subject.quantities for record, each in fits.items()]
+    found = [(record, *shares(subject, record, each)) for record, each in subject.pairs]
     if (size := sum(weights.size // weights.values.sizes[dim] for _, weights, dim in found)) > MOST_PANELS:
         raise NotApplicable(f"it would need {size:,} panels; --select some labels")
     parts, titles = dict[str, pd.DataFrame](), {}
@@ -51,7 +51,7 @@ def chart(subject: Subject) -> Chart:
         caption += " Boxes span 17–83% and whiskers 5–95%, with a line at the median and a dot at the mean."
         caption += " The effective number is that of the mean weights."
     caption += " The dashed line marks equal weights."
-    is_answer = all(are_weights(*each) for fits in subject.quantities for each in fits.items())
+    is_answer = all(are_weights(*each) for each in subject.pairs)
     return Chart(numbers, partial(_draw, titles, subject.given_label(found[0][1].spelling)), caption, (), is_answer)
 
 
@@ -59,9 +59,8 @@ def _of_entry(entry: Quantity) -> pd.DataFrame:
     values = entry.values.dropna(entry.dims[0], how="all")
     means = values.mean(DRAW).values
     spread = quantiles(Marginal(values.values)) if values.sizes[DRAW] > 1 else {}
-    own = rows("weight", label=values[entry.dims[0]], x=means, **spread).sort_values(
-        "x", ascending=False, kind="stable"
-    )
+    own = rows("weight", label=values[entry.dims[0]], x=means, **spread)
+    own = own.sort_values("x", ascending=False, kind="stable")
     # A selection of the models shows their shares of the whole, which say nothing about the rest.
     if not np.isclose(means.sum(), 1):
         return own

@@ -13,12 +13,12 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from interp.model.indices import number_in
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, rows, split
-from interp.render.figures.density import spanning
-from interp.render.figures.kinds.posterior import draw_panels
-from interp.render.figures.lettering import literal
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.density import spanning
+from interp.render.figures.drawing.density_panels import draw_panels
+from interp.render.figures.drawing.lettering import literal
 from interp.render.figures.skill.trial import Trial, ranges_of
 
 _TRUTH: dict = {"color": "black", "linewidth": 1, "zorder": 5}
@@ -38,7 +38,7 @@ def chart(trial: Trial) -> Chart:
             own = _of_series(cases.sel(truth=truth)) if is_series else _of_number(cases.sel(truth=truth).isel(entry=0))
             parts += [part.assign(panel=": ".join(filter(None, [label, str(truth)]))) for part in own]
     numbers, remarks = first_panels(joined(parts))
-    entry = "".join(f" [{each}]" for each in trial.select.get("entry", [])) * (not is_series)
+    entry = "" if is_series else trial.at_entry
     caption = (
         f"Each forecast of {trial.plain}{entry} when one model plays the real world, and that model's own (black). "
     )

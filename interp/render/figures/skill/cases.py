@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import INCHES, Plot
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, rows, split
-from interp.render.figures.lettering import literal
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.lettering import literal
 from interp.render.figures.skill.trial import Trial, ranges_of
 from interp.results.outcomes import FORECAST
 
 _MOST_NAMED = 64
+_BASELINE_COLOUR = "#B8B8B8"
 
 
 def chart(trial: Trial) -> Chart:
@@ -37,7 +38,7 @@ def chart(trial: Trial) -> Chart:
             unsound = own["outcome"].values != FORECAST
             parts.append(rows("flag", panel=panel, series=own["outcome"], **at, y=ranges_of(own)["q95"])[unsound])
     numbers, remarks = first_panels(joined(parts))
-    entry = "".join(f" [{each}]" for each in trial.select.get("entry", []))
+    entry = trial.at_entry
     caption = (
         f"The forecast of {trial.plain}{entry} for each truth (colour) beside the baseline's (grey), in the order of "
         "the true values (black). Bars span 17–83% and lines 5–95%, with a gap at the median."
@@ -50,23 +51,22 @@ def _draw(axis: str, styles: dict[str, dict], figure: Plot, numbers: pd.DataFram
     orders = {tuple(only(own, "truth")["label"]) for own in panels.values()}
     names = [marks.row_label(name) for name in orders.pop()] if len(orders) == 1 else []
     width = figure.widen(INCHES["two-column"])
-    names *= len(names) <= _MOST_NAMED * width / INCHES["two-column"]
     across = 2 if len(panels) > 6 else 1
-    names *= across == 1
+    if across > 1 or len(names) > _MOST_NAMED * width / INCHES["two-column"]:
+        names = []
     axes = figure.panels(len(panels), 1.3, across, share_y=bool(names))
     figure.set_figheight(figure.get_figheight() + 0.3 + 0.045 * max(map(len, names), default=0))
     for ax, (panel, own) in zip(axes, panels.items(), strict=True):
         truths, thick = only(own, "truth"), min(0.3 * 65 * width / across / own["x"].max(), 5)
         for element, shift in (("reference", -0.19), ("interval", 0.19)):
             part = only(own, element)
-            at, colour = part["x"] + shift, "#B8B8B8" if shift < 0 else styles[part["series"].iloc[0]]["color"]
+            at, colour = part["x"] + shift, _BASELINE_COLOUR if shift < 0 else styles[part["series"].iloc[0]]["color"]
             ax.vlines(at, part["q05"], part["q95"], color=colour, linewidth=min(0.6, thick / 2))
             ax.vlines(at, part["q17"], part["q83"], color=colour, linewidth=thick)
             ax.plot(at, part["q50"], "_", color="white", markersize=thick, markeredgewidth=0.8)
-        key["Truth"] = ax.plot(truths["x"], truths["y"], "o-", color="black", markersize=min(thick, 2), linewidth=0.7)[
-            0
-        ]
-        key["Baseline"] = marks.shade("#B8B8B8", 1)
+        (line,) = ax.plot(truths["x"], truths["y"], "o-", color="black", markersize=min(thick, 2), linewidth=0.7)
+        key["Truth"] = line
+        key["Baseline"] = marks.shade(_BASELINE_COLOUR, 1)
         if len(flags := only(own, "flag")):
             style: dict = {"color": "black", "markersize": 3.5, "markeredgewidth": 0.7}
             key["Rejected, failed or not trustworthy"] = ax.plot(flags["x"] + 0.19, flags["y"], "x", **style)[0]

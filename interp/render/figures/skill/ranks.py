@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_PANELS, Chart, first_panels, joined, rows, split
+from interp.render.figures.drawing import marks
 from interp.render.figures.skill.trial import Trial
 
 _MIDDLES = np.arange(5, 100, 10)

@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.artist import Artist
 
 from interp.errors import fault, suggest
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, rows, split
-from interp.render.figures.grouped import GroupedRows
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.grouped_rows import GroupedRows
 from interp.render.figures.skill.trial import Trial, score_columns
 from interp.verification.scoreboard import subset_scores
 from interp.verification.scores import RESAMPLES
@@ -65,7 +65,7 @@ def chart(trial: Trial) -> Chart:
 
 
 def axis_of(trial: Trial, key: str) -> str:
-    return trial.in_units(SCORES[key][0]) if key in _IN_UNITS else SCORES[key][0]
+    return trial.with_units(SCORES[key][0]) if key in _IN_UNITS else SCORES[key][0]
 
 
 def _draw(labels: dict[str, str], styles: dict[str, dict], figure: Plot, numbers: pd.DataFrame) -> None:

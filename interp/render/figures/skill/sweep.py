@@ -12,10 +12,10 @@ from matplotlib.artist import Artist
 from matplotlib.ticker import PercentFormatter
 
 from interp.model.indices import number_in
-from interp.render.figures import marks
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, rows, split
-from interp.render.figures.lettering import literal
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.lettering import literal
 from interp.render.figures.skill.scores import axis_of
 from interp.render.figures.skill.trial import Trial, score_columns
 from interp.verification.best_values import WANTED_COVERAGE

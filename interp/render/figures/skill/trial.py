@@ -11,10 +11,10 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.render.figures import marks
 from interp.render.figures.chart import QUANTILES, NotApplicable
+from interp.render.figures.drawing import marks
+from interp.render.figures.drawing.lettering import capitalised, in_units, literal, typeset_units
 from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Selection, chosen_labels, text_for
-from interp.render.figures.lettering import capitalised, literal, typeset_units
 from interp.results.outcomes import FAILED, REJECTED
 from interp.results.statistics import USUAL_QUANTILES
 from interp.verification.best_values import CRITERIA
@@ -44,17 +44,21 @@ class Trial:
         sources, outcomes = json.loads(self.found.cases.attrs["data_sources"]), self.found.cases["outcome"]
         replaced = int(outcomes.isin([REJECTED, FAILED]).sum())
         notes = [SYNTHETIC] * any(each["synthetic"] for each in sources)
-        notes += [f"The baseline stands in for {count(replaced, 'forecast')} that a spec could not make"] * bool(
-            replaced
-        )
+        if replaced:
+            notes.append(f"The baseline stands in for {count(replaced, 'forecast')} that a spec could not make")
         return Frame([NOT_TRUSTWORTHY] * (not self.found.ok), notes)
 
     @property
     def axis(self) -> str:
-        return self.in_units(self.plain if self.plain == self.target else capitalised(self.plain))
+        return self.with_units(self.plain if self.plain == self.target else capitalised(self.plain))
 
-    def in_units(self, text: str) -> str:
-        return literal(text + f" ({self.units})" * bool(self.units))
+    def with_units(self, text: str) -> str:
+        return literal(text) + in_units(self.units)
+
+    @property
+    def at_entry(self) -> str:
+        """What follows the target's name, if entries were selected."""
+        return "".join(f" [{each}]" for each in self.select.get("entry", []))
 
     @cached_property
     def parts(self) -> dict[str, dict[str, Any]]:

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import special
 
 from interp.model.expressions import Density, Law, Ref
-from interp.render.figures.record import Quantity, Record
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
 from interp.render.figures.weighted.weighting import weighting_of
 
 _LEVELS = special.expit(np.linspace(-16, 16, 6401))

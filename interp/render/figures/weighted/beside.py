@@ -9,9 +9,10 @@ import numpy as np
 import xarray as xr
 
 from interp.errors import fault
-from interp.render.figures.centres import is_per_model
-from interp.render.figures.record import DRAW, Quantity, Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.centres import is_per_model
 from interp.render.figures.weighted.weighting import weighting_of
 from interp.wording import quoted
 

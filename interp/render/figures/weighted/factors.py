@@ -8,8 +8,9 @@ import xarray as xr
 
 from interp.model.expressions import Expr, Reduce, Ref, applies
 from interp.model.model import Model
-from interp.render.figures.centres import is_per_model
-from interp.render.figures.record import DRAW, Record
+from interp.render.figures.fits.quantity import DRAW
+from interp.render.figures.fits.record import Record
+from interp.render.figures.structure.centres import is_per_model
 from interp.render.figures.weighted.matrices import is_matrix
 
 Factors = list[tuple[int, Expr]]

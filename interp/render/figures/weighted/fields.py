@@ -9,8 +9,8 @@ import xarray as xr
 
 from interp.model.expressions import ONE, Expr, Reduce, Ref, applies
 from interp.model.model import Model
-from interp.render.figures.centres import is_per_model, other_dimensions
-from interp.render.figures.record import Record
+from interp.render.figures.fits.record import Record
+from interp.render.figures.structure.centres import is_per_model, other_dimensions
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ import pandas as pd
 
 from interp.model.expressions import Apply, Constant, Expr, Reduce, Ref, applies, is_condition
 from interp.model.model import Model
-from interp.render.figures.centres import is_per_model
 from interp.render.figures.chart import MOST_PANELS, MOST_ROWS, NotApplicable
-from interp.render.figures.record import DRAW, Quantity, Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.centres import is_per_model
 from interp.wording import quoted
 
 
@@ -44,10 +45,9 @@ class Matrix:
 
 def matrices(subject: Subject) -> list[Matrix]:
     """Those that were asked for, else the first target if it is one, else the distances that the spec computes last."""
-    record = subject.record
-    shown = [fits[record] for fits in subject.quantities]
+    record, shown = subject.record, subject.shown
     if subject.asked or is_matrix(record.model, shown[0].variable):
-        return [matrix for each in shown for matrix in _entries(record, each)]
+        return [matrix for each in shown for matrix in _entries(each)]
     model = record.model
     known = [name for name in model.variables if is_matrix(model, name) and name not in model.unknowns]
     used = model.upstream(target.value.variable for target in model.targets)
@@ -55,7 +55,7 @@ def matrices(subject: Subject) -> list[Matrix]:
     for name in reversed([name for name in known if name in used] or known):
         if name not in model.upstream(found) and (quantity := record.quantity(name)):
             with contextlib.suppress(NotApplicable):
-                entries = _entries(record, subject.selected(quantity))
+                entries = _entries(subject.selected(quantity))
                 found |= {name: entries} if all(each.is_distance for each in entries) else {}
     if found:
         return [matrix for entries in reversed(found.values()) for matrix in entries]
@@ -93,7 +93,7 @@ def radius(record: Record, matrix: Matrix) -> float | None:
     return found.pop() if len(found) == 1 else None
 
 
-def _entries(record: Record, quantity: Quantity) -> list[Matrix]:
+def _entries(quantity: Quantity) -> list[Matrix]:
     pair: list[Hashable] = [x for dim in quantity.dims if f"{dim}′" in quantity.dims for x in (dim, f"{dim}′")]
     if len(pair) != 2:
         raise NotApplicable(f"`{quantity.key}` does not run twice over one dimension, as `S_mn` does")

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import xarray as xr
 
-from interp.model.expressions import ONE, Expr, Pick, Reduce, Ref, applies
+from interp.model.expressions import ONE, Expr, Reduce, Ref, applies
 from interp.model.functions import ENSEMBLE
-from interp.render.figures.centres import is_per_model
 from interp.render.figures.chart import NotApplicable
-from interp.render.figures.record import DRAW, Quantity, Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.fits.quantity import DRAW, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.centres import is_model_or_run, is_per_model, is_unpicked
 
 EQUAL = "Equal weights"
 
@@ -42,7 +43,7 @@ class Weighting:
 def weighting_of(record: Record, name: str) -> Weighting | None:
     variable = record.model.variables[name]
     expr, divisor = None if variable.start else variable.definition, None
-    if isinstance(expr, Ref) and not any(isinstance(at, Pick) for at in expr.at):
+    if is_unpicked(expr):
         return weighting_of(record, expr.variable)
     if expr and applies(expr, "/") and _is_sum(expr.operands[0]) and _is_sum(expr.operands[1]):
         expr, divisor = expr.operands[0], expr.operands[1].operands[0]
@@ -83,10 +84,16 @@ def range_is_of(record: Record, quantity: Quantity) -> str:
     return " The range is that of outcomes, each being one model's value."
 
 
+def all_ranges_are_of(shown: Iterable[tuple[Record, Quantity]]) -> str:
+    """That sentence, if it is the same for all."""
+    sentences = {range_is_of(record, quantity) for record, quantity in shown}
+    return sentences.pop() if len(sentences) == 1 else ""
+
+
 def model_dimension(record: Record, quantity: Quantity) -> Hashable:
     """That of the models or of their runs, if the quantity has exactly one such."""
     indices, letters = record.model.indices, record.model.variables[quantity.variable].letters
-    own = [x for x in indices.axes(letters) if is_per_model(record.model, (indices.parent(x) or x,))]
+    own = [x for x in indices.axes(letters) if is_model_or_run(record.model, x)]
     dims = [dim for dim in record.dims(own) if dim in quantity.dims]
     return dims[0] if len(dims) == len(own) == 1 else None
 

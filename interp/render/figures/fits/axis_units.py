@@ -6,14 +6,14 @@ import json
 from collections.abc import Hashable, Mapping
 
 from interp.data.labels import Label
-from interp.render.figures.record import Record
-from interp.units import record as found
+from interp.render.figures.fits.record import Record
 from interp.units.inference import Inference
 from interp.units.parts import Parts, Stated
+from interp.units.record import Units
 from interp.units.spelling import stated_units, temperature_scale
 
 
-class Units:
+class AxisUnits:
     """`given` sets the units of a variable of the spec or of the data, by name."""
 
     def __init__(self, record: Record, given: Mapping[str, str]) -> None:
@@ -30,8 +30,8 @@ class Units:
                 stated[name] = own
                 read[name] = {x: own[x] or read[name][x] for x in layers}
         self._inferred, self._from_given = self._inference(read), self._inference(stated)
-        self._of_data = found.Units(self._inferred.variables(self._inferred.in_conflict()))
-        self._like_given = found.Units(self._from_given.variables(self._from_given.in_conflict()))
+        self._of_data = Units(self._inferred.variables(self._inferred.in_conflict()))
+        self._like_given = Units(self._from_given.variables(self._from_given.in_conflict()))
 
     def of(self, name: str, labels: Mapping[Hashable, Label] | None = None) -> str:
         """Empty unless they are known. `labels` choose among variables that were stacked."""

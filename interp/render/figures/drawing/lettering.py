@@ -48,6 +48,11 @@ def typeset_units(units: str) -> str:
     return _EXPONENT.sub(lambda found: found[0].lstrip("^*").translate(_RAISED), _CELSIUS.sub("°C", units))
 
 
+def in_units(units: str) -> str:
+    """What follows the words on an axis."""
+    return f" ({literal(units)})" if units else ""
+
+
 def capitalised(text: str) -> str:
     """Unless it starts with a symbol or a name, such as `pH` or `ρ`."""
     return text[0].upper() + text[1:] if re.match(r"[a-z][a-z-]+(\b|')(?!_)", text) else text

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from interp.render.figures import marks
+from interp.render.figures.drawing import marks
 
 
 class GroupedRows:

@@ -9,9 +9,9 @@ import numpy as np
 from interp.analysis.sensitivity_report import Change, Sensitivity
 from interp.model.times_reached import times_reached
 from interp.render.figures.chart import NotApplicable
-from interp.render.figures.lettering import literal, symbol
-from interp.render.figures.subject import Subject
-from interp.render.figures.yes_or_no import is_yes_or_no
+from interp.render.figures.drawing.lettering import in_units, literal, symbol
+from interp.render.figures.fits.subject import Subject
+from interp.render.figures.structure.yes_or_no import is_yes_or_no
 from interp.results.marginal import Marginal
 
 _REACHED = "P(reached)"
@@ -36,7 +36,7 @@ def changes_of(subject: Subject, kind: str) -> tuple[list[Change], int, Shifted]
     if not (changes := found.changes_to(kind)):
         raise NotApplicable("no prior was scaled" if kind == "prior" else "no model was left out")
     record = subject.record
-    keys, shown = found.target.keys, subject.quantities[0][record]
+    keys, shown = found.target.keys, subject.shown[0]
     chosen = {each.key for each in shown.entries()} if subject.asked or shown.picked else set(keys)
     if not (places := [place for place, key in enumerate(keys) if key in chosen]):
         raise NotApplicable(f"the sensitivity was found for `{found.target.name}` alone")
@@ -54,8 +54,7 @@ def changes_of(subject: Subject, kind: str) -> tuple[list[Change], int, Shifted]
     at = keys[entry].removeprefix(shown.spelling)
     given = subject.given_label(shown.spelling)
     axis = (literal(given) or symbol(record.model, shown.spelling)) + literal(f" {at}".rstrip())
-    in_units = f" ({literal(units)})" * bool(units)
-    return changes, entry, Shifted(centre, f"{given or shown.spelling}{at}", axis, in_units, note)
+    return changes, entry, Shifted(centre, f"{given or shown.spelling}{at}", axis, in_units(units), note)
 
 
 def _has_spread(stated: Marginal, changes: list[Change], places: list[int]) -> bool:

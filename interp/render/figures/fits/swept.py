@@ -5,9 +5,9 @@ from __future__ import annotations
 from interp.analysis.comparison import Comparison
 from interp.model.indices import number_in
 from interp.render.figures.chart import NotApplicable
-from interp.render.figures.lettering import literal
-from interp.render.figures.record import Record
-from interp.render.figures.subject import Subject
+from interp.render.figures.drawing.lettering import literal
+from interp.render.figures.fits.record import Record
+from interp.render.figures.fits.subject import Subject
 
 
 class Swept:

@@ -17,7 +17,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from interp.render.figures.lettering import literal
+from interp.render.figures.drawing.lettering import literal
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness; its yellow is too faint.
 BLUE, VERMILION = "#0072B2", "#D55E00"
@@ -72,11 +72,11 @@ def draw_fan(ax: Axes, rows: pd.DataFrame, alone: bool, **style: Any) -> Artist:
     return ax.plot(rows["x"], rows["q50"], zorder=3, **style)[0]
 
 
-def fan_key(colour: Any = BLUE) -> dict[str, Artist]:
+def fan_key() -> dict[str, Artist]:
     return {
-        "Median": Line2D([], [], color=colour),
-        "17–83%": shade(colour, 1 - (1 - OUTER) * (1 - INNER)),
-        "5–95%": shade(colour, OUTER),
+        "Median": Line2D([], [], color=BLUE),
+        "17–83%": shade(BLUE, 1 - (1 - OUTER) * (1 - INNER)),
+        "5–95%": shade(BLUE, OUTER),
     }
 
 

@@ -16,12 +16,22 @@ from interp.errors import fault, suggest
 from interp.model import names
 from interp.model.times_reached import times_reached
 from interp.render.figures.chart import MOST_PANELS, NotApplicable
-from interp.render.figures.counterparts import model_values
-from interp.render.figures.frame import SYNTHETIC, ByName, Frame, Limits, as_labels
-from interp.render.figures.lettering import capitalised, literal, repeats, symbol, typeset_units
-from interp.render.figures.record import Quantity, Record
-from interp.render.figures.units import Units
-from interp.render.figures.yes_or_no import is_yes_or_no
+from interp.render.figures.drawing.lettering import capitalised, in_units, literal, repeats, symbol, typeset_units
+from interp.render.figures.fits.axis_units import AxisUnits
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.frame import (
+    SYNTHETIC,
+    ByName,
+    Frame,
+    Limits,
+    Selection,
+    dimension_named,
+    one_or_more,
+    texts_by_name,
+)
+from interp.render.figures.structure.counterparts import model_values
+from interp.render.figures.structure.yes_or_no import is_yes_or_no
 from interp.results.result import Result
 from interp.results.showing import Showable
 from interp.wording import NOT_TRUSTWORTHY, listing, quoted
@@ -43,7 +53,7 @@ class Subject:
         self,
         results: Mapping[str, Showable],
         var: str | Sequence[str] = (),
-        select: Mapping[str, Label | Sequence[Label]] | None = None,
+        select: Selection = None,
         units: ByName = None,
         label: ByName = None,
         beside: str | Sequence[str] = (),
@@ -81,7 +91,7 @@ class Subject:
 
         notes = marked("Priors only", [x.name for x in records if x.is_prior_only])
         notes += marked(SYNTHETIC, [x.name for x in records if any(source["synthetic"] for source in x.sources)])
-        is_time = any(x.variable in times_reached(fit.model) for fits in self.quantities for fit, x in fits.items())
+        is_time = any(x.variable in times_reached(fit.model) for fit, x in self.pairs)
         return Frame(marked(NOT_TRUSTWORTHY, [x.name for x in records if not x.result.ok]), notes, is_time)
 
     @property
@@ -98,6 +108,21 @@ class Subject:
             return [{record: self.find(record, name) for record in self.records} for name in self.asked]
         first = compared_quantities({record.name: record.result for record in self.records})
         return [{record: self.selected(record.reported[first[record.name].name]) for record in self.records}]
+
+    @property
+    def pairs(self) -> list[tuple[Record, Quantity]]:
+        """Each of them with its fit."""
+        return [pair for fits in self.quantities for pair in fits.items()]
+
+    @property
+    def shown(self) -> list[Quantity]:
+        """Each of them, for the kinds that show one fit."""
+        return [fits[self.record] for fits in self.quantities]
+
+    @property
+    def asked_variables(self) -> set[str]:
+        """Empty unless any was named."""
+        return {each.variable for each in self.shown} if self.asked else set()
 
     @property
     def is_mixed(self) -> bool:
@@ -146,32 +171,31 @@ class Subject:
             message = f"the fits have `{quantity.key}` in different units: {quoted(sorted(units))}"
             raise fault(message, fix="if these are one unit, name it with --units")
         unit, at = "".join(units), f" [{quantity.labels}]" * bool(with_labels and quantity.picked)
-        in_units = f" ({literal(unit)})" * bool(unit)
         if _differ(fits):
             each = {own: self.wording({own: fits[own]}, with_labels) for own in fits}
             plain = listing(f"{its.plain} in {own.name}" for own, its in each.items())
             if len({its.axis for its in each.values()}) == 1:
                 return Wording(plain, each[record].axis, unit)
             is_shared = all(its.units for its in each.values())
-            return Wording(plain, f"Value of each target{literal(at)}{in_units * is_shared}", unit * is_shared)
+            return Wording(plain, f"Value of each target{literal(at)}{in_units(unit) * is_shared}", unit * is_shared)
         sources = {(found := model_values(each, own.variable)) and found.source for each, own in fits.items()}
         source = (sources.pop() or "") if len(sources) == 1 else ""
         if given := self.given_label(quantity.key) or self.given_label(quantity.spelling, source):
             at *= not self.given_label(quantity.key) or not quantity.picked
-            return Wording(given + at, literal(given + at) + in_units, unit)
+            return Wording(given + at, literal(given + at) + in_units(unit), unit)
         if of_models and source:
-            return Wording(source + at, literal(source + at) + in_units, unit)
+            return Wording(source + at, literal(source + at) + in_units(unit), unit)
         says_more = bool(source) and not repeats(record.model, source, quantity.spelling)
         says_more &= source.casefold() != quantity.description.casefold()
         words = [source] * says_more + [quantity.description]
         about = ": ".join(filter(None, words))
         lead = f"{literal(about if words[:-1] else capitalised(about))}, " * bool(about)
-        axis = lead + symbol(record.model, quantity.spelling) + literal(at) + in_units
+        axis = lead + symbol(record.model, quantity.spelling) + literal(at) + in_units(unit)
         return Wording(quantity.spelling + at + f" ({about})" * bool(about), axis, unit)
 
     def _name_all(self) -> None:
         self._given_units, self._labels = map(self._by_name, self._as_given)
-        self._units = {record: Units(record, self._given_units) for record in self.records}
+        self._units = {record: AxisUnits(record, self._given_units) for record in self.records}
 
     def find(self, record: Record, wanted: str) -> Quantity:
         """By name, or by a key of the summary such as `eta_p[nitrogen]`."""
@@ -191,13 +215,11 @@ class Subject:
         return self.selected(quantity.at(dict(zip(quantity.dims, labels, strict=False))))
 
     def _dimension(self, wanted: str) -> Hashable:
-        dims = {x.casefold(): x for each in self.records for letter in each.model.indices for x in each.dims(letter)}
-        if wanted.casefold() not in dims:
-            raise fault(f"the result has no dimension `{wanted}`", fix=suggest(wanted, dims.values(), "it has"))
-        return dims[wanted.casefold()]
+        dims = (dim for each in self.records for letter in each.model.indices for dim in each.dims(letter))
+        return dimension_named(wanted, dims)
 
     def _by_name(self, given: ByName) -> dict[str, str]:
-        texts = {"": given} if isinstance(given, str) else dict(given or {})
+        texts = texts_by_name(given)
         variables = [variable for record in self.records for variable in record.model.variables.values()]
         offered = [*(x.name for x in variables), *(origin.variable for x in variables for origin in x.origins)]
         offered += [each.spelling for record in self.records for each in record.reported.values()]
@@ -224,4 +246,4 @@ def _fits(found: Mapping[str, Found]) -> dict[str, Result]:
 
 
 def _one_or_list(labels: Label | Sequence[Label]) -> Label | list[Label]:
-    return each[0] if len(each := as_labels(labels)) == 1 else list(dict.fromkeys(each))
+    return each[0] if len(each := one_or_more(labels)) == 1 else list(dict.fromkeys(each))

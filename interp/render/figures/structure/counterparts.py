@@ -13,16 +13,18 @@ from interp.model import names
 from interp.model.expressions import TRUE, Expr, Pick, Reduce, Ref, applies
 from interp.model.indices import model_letter
 from interp.model.model import Model, Variable
-from interp.render.figures.centres import (
+from interp.render.figures.fits.quantity import DRAW, PARENT, Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.structure.centres import (
     expected,
     is_centred_run_by_run,
     is_per_model,
+    is_unpicked,
     lineage,
     location,
     other_dimensions,
 )
-from interp.render.figures.record import DRAW, PARENT, Quantity, Record
-from interp.render.figures.regressions import regressions
+from interp.render.figures.structure.regressions import regressions
 
 _AVERAGES = ("Ensemble", "mean", "median", "quantile", "min", "max")
 
@@ -103,7 +105,7 @@ def counterpart(model: Model, name: str) -> str | None:
     if is_per_model(model, variable.letters):
         return name
     for expr in _says_outright(model, variable):
-        return expr.variable if isinstance(expr, Ref) and not any(isinstance(at, Pick) for at in expr.at) else None
+        return expr.variable if is_unpicked(expr) else None
     family = [name, *lineage(model, expected(variable))]
     candidates = (each for member in family for each in _candidates(model, model.variables[member]))
     wanted = other_dimensions(model, variable.letters)

@@ -1,8 +1,9 @@
-"""What each variable is centred on: `y_mj` on `X_m`, and `X_m` on `X`."""
+"""Which variables are the models', and what each is centred on: `y_mj` on `X_m`, and `X_m` on `X`."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from typing import TypeGuard
 
 from interp.model.expressions import ZERO, Expr, Law, Pick, Ref, signed_terms, summed
 from interp.model.indices import DRAWS, model_letter
@@ -14,9 +15,18 @@ def is_per_model(model: Model, letters: tuple[str, ...] | frozenset[str]) -> boo
     return bool(letter and model.indices[letter].dimension in model.indices.dimensions(set(letters) - {DRAWS}))
 
 
+def is_model_or_run(model: Model, letter: str) -> bool:
+    return is_per_model(model, (model.indices.parent(letter) or letter,))
+
+
+def is_unpicked(expr: Expr | None) -> TypeGuard[Ref]:
+    """Whether it is a variable, and none of its labels is picked."""
+    return isinstance(expr, Ref) and not any(isinstance(at, Pick) for at in expr.at)
+
+
 def other_dimensions(model: Model, letters: tuple[str, ...]) -> tuple:
     """Those that are neither the models nor their members."""
-    return model.indices.dimensions(x for x in letters if not is_per_model(model, (model.indices.parent(x) or x,)))
+    return model.indices.dimensions(x for x in letters if not is_model_or_run(model, x))
 
 
 def location(law: Law | None) -> Expr | None:
@@ -33,7 +43,7 @@ def lineage(model: Model, expr: Expr | None) -> list[str]:
         return []
     terms.sort(key=lambda term: _likeness_to_a_centre(model, term[1]))
     sign, centre = terms.pop()
-    if sign < 0 or not isinstance(centre, Ref) or any(isinstance(at, Pick) for at in centre.at):
+    if sign < 0 or not is_unpicked(centre):
         return []
     if centre.variable not in model.unknowns or not all(_is_noise(model, term, expr) for _, term in terms):
         return []

@@ -8,8 +8,9 @@ from collections.abc import Hashable
 import numpy as np
 import xarray as xr
 
-from interp.render.figures.centres import is_per_model
-from interp.render.figures.record import Quantity, Record
+from interp.render.figures.fits.quantity import Quantity
+from interp.render.figures.fits.record import Record
+from interp.render.figures.structure.centres import is_model_or_run
 
 _NAMES_OF_TIME = re.compile("year|time|date|month|day|decade", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
@@ -17,8 +18,8 @@ _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
 
 def time_dimension(record: Record, quantity: Quantity) -> Hashable:
     """A dimension of numbers or dates, other than the models. Among several, the one that is named as a time."""
-    labels = (x for x in record.model.indices if is_per_model(record.model, (record.model.indices.parent(x) or x,)))
-    of_models = {dim for letter in labels for dim in record.dims(letter)}
+    letters = (letter for letter in record.model.indices if is_model_or_run(record.model, letter))
+    of_models = {dim for letter in letters for dim in record.dims(letter)}
     ordered = [x for x in quantity.dims if x not in of_models and quantity.values.sizes[x] > 2]
     ordered = [x for x in ordered if times(quantity.values, x).dtype.kind in "iufM"]
     named = [dim for dim in ordered if is_time(quantity.values, dim)] or ordered

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from interp.render.figures.chart import QUANTILES
-from interp.render.figures.lettering import number
+from interp.render.figures.drawing.lettering import number
 
 _GAP = 0.3
 """From the greatest finite value to the middle of the strip, as a share of the range."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from interp.model.expressions import Apply, Expr, Law, Ref, applies
 from interp.model.model import Model
-from interp.render.figures.centres import is_per_model, location, other_dimensions, without_noise
+from interp.render.figures.structure.centres import is_per_model, location, other_dimensions, without_noise
 
 Pair = tuple[str, str]
 """The name of a variable of the models, and of the one that takes its place in the real world."""

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from interp.render.figures import marks
 from interp.render.figures.canvas import INCHES, Plot
+from interp.render.figures.drawing import marks
 
 _SIZE = 5.5
 _HALF = np.array([4.2, 3.0])

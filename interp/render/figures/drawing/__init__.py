@@ -1,0 +1,1 @@
+"""The marks, lettering and panels that several kinds of figure share."""

@@ -1,0 +1,1 @@
+"""Fits as figures read them: their labelled quantities, the ones that are asked for, and what to call them."""
