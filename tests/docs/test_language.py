@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from pages import text_of
+from pages import tables_in, text_of
 
 import interp
 from interp.model.distributions import FAMILIES
@@ -55,7 +55,12 @@ def test_page_says_which_reductions_take_weights():
     assert weighted == {name for name, reduction in REDUCTIONS.items() if reduction.weighted}
 
 
-@pytest.mark.parametrize("statement", [code for code, _ in rows("Statements")])
+def source_statements():
+    (table,) = (rows for rows in tables_in(text_of("data.md")) if "step" in rows[0])
+    return [f"source kin with {step}" for row in table for step in row["step"].split("`, `")]
+
+
+@pytest.mark.parametrize("statement", [code for code, _ in rows("Statements")] + source_statements())
 def test_statement_parses(statement):
     assert {isinstance(each, Unparsed) for each in parse("spec", statement)} == {False}
 
