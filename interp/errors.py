@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from interp.wording import count, listing
 
 WIDEST_EXCERPT = 160
+MOST_SHOWN = 50
+_LONGEST_COMPARED, _MOST_COMPARED = 200, 5000
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,8 @@ class InterpError(Exception):
 
     def __str__(self) -> str:
         total = [count(len(self.problems), "error")] if len(self.problems) > 1 else []
-        return "\n\n".join([*map(str, self.problems), *total])
+        total += [f"the first {MOST_SHOWN} are shown"] * (len(self.problems) > MOST_SHOWN)
+        return "\n\n".join([*map(str, self.problems[:MOST_SHOWN]), *[": ".join(total)] * bool(total)])
 
 
 class InterpWarning(UserWarning):
@@ -112,7 +115,7 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     """A "did you mean" for the nearest known word or, if none is near, a list introduced by `otherwise`."""
     words = list(dict.fromkeys(known))
     same = [other for other in words if other.casefold() == word.casefold()]
-    near = same or difflib.get_close_matches(word, words, n=1, cutoff=0.6)
+    near = same or difflib.get_close_matches(word[:_LONGEST_COMPARED], words[:_MOST_COMPARED], n=1, cutoff=0.6)
     if near:
         return f"did you mean `{near[0]}`?"
     return f"{otherwise} {listing(words, most=20)}" if otherwise and words else ""

@@ -12,9 +12,9 @@ import numpy as np
 
 from interp.data.bind import bind
 from interp.data.bound import Axis, Bound, Membership
-from interp.data.by import with_selection
 from interp.data.labels import Label
 from interp.data.prepare import prepared
+from interp.data.selection import with_selection
 from interp.data.sources import Source, closing, locate
 from interp.errors import fault
 from interp.model.expressions import Reduce

@@ -39,13 +39,10 @@ class Known:
         """The same data under a model that differs only in its unknowns and evidence."""
         if model is self.model:
             return self
-        other = Known(model, self.bound, {name: x for name, x in self.values().items() if name not in model.unknowns})
+        shared = self._done - self.model.unknowns - model.unknowns
+        other = Known(model, self.bound, {name: self[name] for name in self.model.variables if name in shared})
         list(other.compute(model.variables))
         return other
-
-    def values(self) -> dict[str, np.ndarray]:
-        """Those computed so far that depend on no unknown."""
-        return {name: self[name] for name in self.model.variables if name in self._done - self.model.unknowns}
 
     def compute(self, names: Iterable[str]) -> Iterator[str]:
         """Evaluate these variables and all that they need, yielding each that is new."""

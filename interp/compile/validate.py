@@ -9,6 +9,7 @@ import numpy as np
 from interp.compile.absence import both, negation, renamed
 from interp.compile.generate import generate
 from interp.compile.known import Known
+from interp.compile.sizes import check_sizes
 from interp.errors import InterpError, NoValues, Problems, Rejection, Span, fault
 from interp.model import expressions as ex
 from interp.model.expressions import TRUE, Expr
@@ -21,17 +22,18 @@ from interp.wording import listing
 
 def compute_checked(known: Known, names: list[str] | frozenset[str]) -> None:
     """Evaluate these variables. What reads a faulty one is not checked, since its faults would follow."""
-    problems, spoilt = Problems(), set[str]()
+    problems, spoilt, model = Problems(), set[str](), known.model
+    check_sizes(model, known.bound, (*model.keeps, *(model.variables[name] for name in model.upstream(names))))
     try:
         for name in known.compute(names):
-            variable = known.model.variables[name]
+            variable = model.variables[name]
             is_downstream = not spoilt.isdisjoint(variable.reads)
             spoilt.add(name)
             if not is_downstream:
                 with problems.collecting():
                     if not variable.start:
                         # A NaN that arithmetic makes always reaches the value.
-                        is_clean = name not in known.model.unknowns and not np.isnan(known[name]).any()
+                        is_clean = name not in model.unknowns and not np.isnan(known[name]).any()
                         check_arithmetic(known, variable, is_clean)
                     if variable.law:
                         _check_parameters(known, variable, variable.law, TRUE)
@@ -54,6 +56,7 @@ def validate(known: Known) -> None:
 
 def validate_values(known: Known) -> None:
     model, problems = known.model, Problems()
+    check_sizes(model, known.bound, (*model.requirements, *model.evidence, *model.analogs))
     # A requirement goes first: it may be there to explain why the rest cannot be computed.
     for requirement in model.requirements:
         _check_requirement(known, requirement)

@@ -8,11 +8,12 @@ from collections import defaultdict
 import numpy as np
 
 from interp.data.bound import Axis, Membership
-from interp.data.fields import LARGEST_ARRAY, Field, Tag
+from interp.data.fields import Field, Tag
 from interp.data.groups import matched
 from interp.data.labels import Label, Labels, as_labels, join, likeness, read_labels
 from interp.data.sources import Source
 from interp.errors import fault, suggest
+from interp.limits import LARGEST_ARRAY, check_limit
 from interp.model.indices import Index, Indices, listed_labels, range_ends
 from interp.syntax import tree
 from interp.wording import listing
@@ -41,10 +42,10 @@ class Joiner:
                 codes = codes[np.isin(codes % len(parts[1]), _listed_positions(index, parts[1]))]
         elif index.listed and index.names:
             codes = _listed_positions(index, parts[0])
-        elif (size := np.prod([len(part) for part in parts], dtype=float)) > LARGEST_ARRAY:
-            raise fault(f"`{index.letter}` has {size:,.0f} labels; the limit is {LARGEST_ARRAY:,}", index.span)
         else:
-            codes = np.arange(int(size))
+            size = math.prod(map(len, parts))
+            check_limit(f"`{index.letter}` has {{}} labels", size, LARGEST_ARRAY, index.span)
+            codes = np.arange(size)
         if not len(codes):
             raise fault(
                 f"the data have no `{index.noun}`, so the index `{index.letter}` has no labels",
@@ -128,7 +129,7 @@ class Joiner:
                 f"data are matched by label, never by position: add a `{name}` coordinate or column",
             )
         if not by_source and not index.parent:
-            by_source = self._labels_without_data(index, key, name)
+            by_source = self._labels_without_data(key, name)
         is_cut = all(other.listed for other in self._indices.values() if key in other.dimension)
         labels, notes = join(name, by_source, note_lacking=not (index.parent or is_cut))
         is_grid = any(key in other.dimension and len(other.dimension) > 1 for other in self._indices.values())
@@ -142,7 +143,7 @@ class Joiner:
         self.notes += notes
         return labels
 
-    def _labels_without_data(self, index: Index, key: str, name: str) -> dict[str, list[Label]]:
+    def _labels_without_data(self, key: str, name: str) -> dict[str, list[Label]]:
         """The labels of a dimension that only unknowns, stacks or lists run over."""
         if key in self.stacked:
             return {"the spec": self.stacked[key]}

@@ -10,13 +10,14 @@ import xarray as xr
 
 from interp.data.axes import Joiner
 from interp.data.bound import Axis, Bound
-from interp.data.fields import LARGEST_ARRAY, Field, read_field
+from interp.data.fields import Field, read_field
 from interp.data.groups import find_grouping
 from interp.data.labels import Labels, as_labels, read_labels
 from interp.data.prepare import placed_at, prepared
-from interp.data.selection import selected
-from interp.data.sources import Source, closing, locate
+from interp.data.selection import selected, with_selection
+from interp.data.sources import Source, check_one_source, closing, locate
 from interp.errors import Problems, fault, suggest
+from interp.limits import LARGEST_ARRAY, MOST_VALUES, check_limit
 from interp.model.indices import number_in
 from interp.model.model import Model, Variable
 from interp.model.names import canonical
@@ -32,21 +33,27 @@ def bind(model: Model, sources: list[Source], with_rows: bool = False) -> Bound:
 def _bind(model: Model, given: list[Source], with_rows: bool) -> Bound:
     problems, sources = Problems(), prepared(model, given)
     read = [variable for variable in model.variables.values() if variable.origins]
-    fields: dict[str, list[Field]] = {}
+    found: dict[str, list[tuple[Source, xr.DataArray]]] = {}
     for variable in read:
         with problems.collecting():
             if coordinate_part(model, variable) is None:
-                fields[variable.name] = [
-                    _read(model, variable, origin, _sliced(model, variable, origin, given) or sources)
+                found[variable.name] = [
+                    _only_one(variable, origin, _sliced(model, variable, origin, given) or sources)
                     for origin in variable.origins
                 ]
+    total = sum(array.size for each in found.values() for _, array in each if array.size <= LARGEST_ARRAY)
+    check_limit("the data that are read have {} values in all", total, MOST_VALUES, fix="use --select")
+    fields: dict[str, list[Field]] = {}
+    for name, layers in found.items():
+        with problems.collecting():
+            fields[name] = _read(model, model.variables[name], layers)
     groupings: dict[str, Field] = {}
     for index in (model.indices[letter] for letter in model.indices.groups if letter in model.letters_in_use):
         with problems.collecting(), placed_at(index.span):
             groupings[index.letter] = find_grouping(index, sources)
     problems.raise_any()
 
-    every_field = [field for found in fields.values() for field in found]
+    every_field = [field for each in fields.values() for field in each]
     joiner = Joiner(model.indices, every_field, groupings, sources)
     for variable in read:
         if variable.stacked and not model.indices[variable.letters[-1]].listed:
@@ -65,12 +72,11 @@ def _bind(model: Model, given: list[Source], with_rows: bool) -> Bound:
     notes += [*(note for field in every_field for note in field.notes), *joiner.notes]
     notes += [f"nothing was read from {source.title}" for source in sources if source not in used]
     notes += [f"{source.title} is synthetic data" for source in used if source.is_synthetic]
-    read_from = {name: listing(f"{x.name} in {x.source.title}" for x in found) for name, found in fields.items()}
+    read_from = {name: listing(f"{x.name} in {x.source.title}" for x in each) for name, each in fields.items()}
     bound = Bound(model.indices, axes, {}, tuple(used), tuple(dict.fromkeys(notes)), {}, read_from, joiner.memberships)
+    _check_sizes(model, bound)
     for name, variable in model.variables.items():
         with problems.collecting():
-            if (size := math.prod(bound.shape(model.axes(variable)))) > LARGEST_ARRAY:
-                raise fault(f"`{name}` would have {size:,} values; the limit is {LARGEST_ARRAY:,}", variable.span)
             if variable.values is not None:
                 bound.arrays[name] = _written_values(variable, bound)
             elif variable.origins:
@@ -82,23 +88,27 @@ def _bind(model: Model, given: list[Source], with_rows: bool) -> Bound:
     return bound
 
 
-def _read(model: Model, variable: Variable, origin: tree.Origin, sources: list[Source]) -> Field:
-    with placed_at(origin.span):
-        source, array = _only_one(variable, origin, sources)
-        letters = variable.letters[:-1] if variable.stacked else variable.letters
-        model.indices.check_nesting(letters, variable.span)
-        return read_field(source, array, [model.indices[letter] for letter in letters], variable.name)
+def _check_sizes(model: Model, bound: Bound) -> None:
+    sizes = {name: math.prod(bound.shape(model.axes(variable))) for name, variable in model.variables.items()}
+    for name, size in sizes.items():
+        check_limit(f"`{name}` would have {{}} values", size, LARGEST_ARRAY, model.variables[name].span)
+    check_limit("the variables would have {} values in all", sum(sizes.values()), MOST_VALUES, fix="use --select")
+
+
+def _read(model: Model, variable: Variable, layers: list[tuple[Source, xr.DataArray]]) -> list[Field]:
+    letters, fields = variable.letters[:-1] if variable.stacked else variable.letters, []
+    model.indices.check_nesting(letters, variable.span)
+    for origin, (source, array) in zip(variable.origins, layers, strict=True):
+        with placed_at(origin.span):
+            fields.append(read_field(source, array, [model.indices[letter] for letter in letters], variable.name))
+    return fields
 
 
 def _sliced(model: Model, variable: Variable, origin: tree.Origin, sources: list[Source]) -> list[Source]:
     """The source of `tas[region=world]`, cut to that label whatever `--select` says of regions."""
     if not origin.slices:
         return []
-    fixed = {dimension.casefold() for dimension, _ in origin.slices}
-    for place, source in enumerate(sources := list(sources)):
-        if source.to_select:
-            others = {name: labels for name, labels in source.to_select.items() if name.casefold() not in fixed}
-            sources[place] = dataclasses.replace(source, to_select=others)
+    sources = with_selection(sources, {}, [dimension for dimension, _ in origin.slices])
     with placed_at(origin.span):
         chosen = [_only_one(variable, origin, prepared(model, sources))[0]]
         for dimension, label in origin.slices:
@@ -112,20 +122,16 @@ def _sliced(model: Model, variable: Variable, origin: tree.Origin, sources: list
 
 def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) -> tuple[Source, xr.DataArray]:
     if not sources:
-        raise fault(f"`{variable.name}` is read from data, but no data were given", fix="add `--data FILE`")
+        raise fault(f"`{variable.name}` is read from data, but no data were given", origin.span, "add `--data FILE`")
     if origin.source and origin.source not in (source.name for source in sources):
         hints = [
             suggest(origin.source, (x.name for x in sources if x.name)),
             f"name one: `--data {origin.source}=FILE`",
         ]
-        raise fault(f"no source is named `{origin.source}`", fix="\n".join(filter(None, hints)))
-    found = locate(origin, sources)
-    if len(found) > 1:
-        name = found[0][0].name or "runs"
-        raise fault(
-            f"`{origin.variable}` is in more than one source: {listing(source.title for source, _ in found)}",
-            fix=f"name the one to use (`--data {name}=FILE`), and read `from {name}.{origin.variable}`",
-        )
+        raise fault(f"no source is named `{origin.source}`", origin.span, "\n".join(filter(None, hints)))
+    with placed_at(origin.span):
+        found = locate(origin, sources)
+        check_one_source(origin, found, "runs", f"read `from {{}}.{origin.variable}`")
     if not found:
         searched = [source for source in sources if origin.source in (None, source.name)]
         labels = {str(name).casefold() for source in searched for name in source.dataset.dims} | {"model", "member"}
@@ -136,7 +142,7 @@ def _only_one(variable: Variable, origin: tree.Origin, sources: list[Source]) ->
             hints.append(f"if the headings are labels: --set 'source NAME with {origin.variable} across year'")
         hints.append(f"to read another, use `--set 'data {variable.name} from NAME'`")
         places = listing((source.title for source in searched), last="or")
-        raise fault(f"there is no `{origin.variable}` in {places}", fix="\n".join(filter(None, hints)))
+        raise fault(f"there is no `{origin.variable}` in {places}", origin.span, "\n".join(filter(None, hints)))
     return found[0]
 
 

@@ -126,10 +126,11 @@ class Bound:
         """The labels of the marked entries of an array, as the end of a sentence."""
         if not axes:
             return ""
-        places = np.argwhere(np.broadcast_to(marked, self.shape(axes)))
-        names = [self.axes[letter].names() for letter in axes]
-        shown = [",".join(each[i] for each, i in zip(names, place, strict=True)) for place in places[:8]]
-        more = [f"{len(places) - 5:,} more"] if len(places) > 8 else []
+        marked = np.broadcast_to(marked, self.shape(axes))
+        total, places = np.count_nonzero(marked), np.unravel_index(np.flatnonzero(marked)[:8], marked.shape)
+        cut = (Axis(self.axes[x].codes[at], self.axes[x].parts) for x, at in zip(axes, places, strict=True))
+        shown = [",".join(labels) for labels in zip(*(axis.names() for axis in cut), strict=True)]
+        more = [f"{total - 5:,} more"] if total > 8 else []
         return " for " + listing([f"[{labels}]" for labels in shown[: 5 if more else 8]] + more)
 
     def without(self, model: Model, dropped: dict[Dimension, np.ndarray]) -> Bound:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 import itertools
 import math
 
 from interp.data.labels import Label, likeness, read_labels
 from interp.data.prepare import prepared
-from interp.data.sources import Selection, Source, closing
+from interp.data.sources import Source, closing
 from interp.errors import fault, suggest
 from interp.model.model import Model
 from interp.wording import listing
@@ -58,14 +57,3 @@ def selections_by(model: Model, sources: list[Source], written: list[str]) -> tu
     if (number := math.prod(map(len, labels.values()))) > MOST_COMBINATIONS:
         raise fault(f"--by would make {number:,} combinations; the limit is {MOST_COMBINATIONS:,}", fix="use --select")
     return [dict(zip(labels, each, strict=True)) for each in itertools.product(*labels.values())], notes
-
-
-def with_selection(sources: list[Source], labels: Selection) -> list[Source]:
-    """These labels take the place of any that `--select` gave for their dimensions."""
-    taken = set(map(str.casefold, labels))
-    return [
-        dataclasses.replace(
-            x, to_select={k: v for k, v in (x.to_select or {}).items() if k.casefold() not in taken} | dict(labels)
-        )
-        for x in sources
-    ]

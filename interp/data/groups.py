@@ -10,7 +10,7 @@ import xarray as xr
 from interp.data.bound import Bound
 from interp.data.fields import Field, Tag, read_grouping
 from interp.data.labels import Labels, join, likeness
-from interp.data.sources import Source, locate
+from interp.data.sources import Source, check_one_source, locate
 from interp.errors import Problems, fault, suggest
 from interp.model.indices import Index
 from interp.wording import count, listing, quoted
@@ -22,13 +22,9 @@ def find_grouping(index: Index, sources: list[Source]) -> Field:
     found = locate(origin, sources)
     # A table of values by family has the column too, but no models.
     found = [(source, array) for source, array in found if _runs_over(source, array, member)] or found
-    if len(found) > 1:
-        name = found[0][0].name or "groups"
-        raise fault(
-            f"`{origin.variable}` is in more than one source: {listing(source.title for source, _ in found)}",
-            fix=f"name the one to use (`--data {name}=FILE`), and write "
-            f"`index {index.letter} = {name}.{origin.variable} of {member.letter}`",
-        )
+    check_one_source(
+        origin, found, "groups", f"write `index {index.letter} = {{}}.{origin.variable} of {member.letter}`"
+    )
     if not found:
         named = f"{origin.source}=" if origin.source else ""
         hints = [

@@ -15,6 +15,7 @@ import pandas as pd
 import xarray as xr
 
 from interp.data.dates import with_iso_dates
+from interp.data.formats.arrays import check_lengths, values_of
 from interp.errors import fault
 from interp.model.indices import number_in
 from interp.wording import count, listing, quoted
@@ -76,14 +77,16 @@ def as_labels(values: Iterable[object]) -> list[Label]:
 
 def read_labels(array: xr.DataArray) -> tuple[np.ndarray, list[Label]]:
     """The distinct labels, and the position of each entry's among them: -1 where an entry has none."""
+    values = values_of(array)
     if " since " in str(array.attrs.get("units", "")):
         # Times count from each file's own origin. Units such as `years since` are no dates, and stay numbers.
         with contextlib.suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):
-            array = xr.decode_cf(xr.Dataset({"time": array.variable.to_base_variable()}))["time"]
-    values = array.values.ravel()
+            values = xr.decode_cf(xr.Dataset({"time": (array.dims, values, array.attrs)}))["time"].values
+    values = values.ravel()
     codes, distinct = pd.factorize(
         values.astype(values.dtype.newbyteorder("=")) if values.dtype.byteorder == ">" else values
     )
+    check_lengths({array.name: len(distinct)})
     distinct = pd.Index(distinct) if values.dtype.kind == "M" else distinct
     filled = [place for place, value in enumerate(distinct) if text_of(value)]
     merged, labels = pd.factorize(np.array(as_labels([distinct[place] for place in filled]), dtype=object))
@@ -127,4 +130,5 @@ def _natural_order(label: Label) -> tuple:
     if not isinstance(label, str):
         return (0, label)
     pieces = re.split(r"([0-9]+)", label.casefold())
-    return (1, [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], label)
+    # Not by `int`, which refuses thousands of digits.
+    return (1, [(len(x.lstrip("0")), x.lstrip("0")) if place % 2 else x for place, x in enumerate(pieces)], label)

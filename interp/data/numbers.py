@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from interp.data.formats.arrays import values_of
 from interp.data.formats.cells import number_in_cell
 from interp.data.formats.contents import MAY_BE_THOUSANDS
 from interp.data.formats.netcdf import outside_valid_range
@@ -23,10 +24,7 @@ _NINES = np.array([-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999], np
 
 def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
     """The numbers, and which entries are neither a number nor a mark of absence."""
-    try:
-        cells = array.values
-    except (OSError, RuntimeError) as error:
-        raise fault(f"cannot read `{array.name}`: {error}", fix="is the file complete?") from None
+    cells = values_of(array)
     if cells.dtype.kind in "biuf":
         return cells.astype(float), np.zeros(cells.shape, bool)
     if cells.dtype.kind not in "OUST":

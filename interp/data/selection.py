@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
+from collections.abc import Iterable
+
 import numpy as np
 
 from interp.data.labels import Label, Labels, read_labels
-from interp.data.sources import Source
+from interp.data.sources import Selection, Source
 from interp.errors import fault, suggest
 from interp.wording import quoted
 
@@ -43,6 +46,19 @@ def selected(sources: list[Source], dimension: str, wanted: list[Label]) -> list
             f"--select: the data have no {dimension} `{missing[0]}`", fix=_hint(missing[0], offered, "there are")
         )
     return chosen
+
+
+def with_selection(sources: list[Source], labels: Selection, lifted: Iterable[str] = ()) -> list[Source]:
+    """These labels take the place of any that `--select` gave for their dimensions, or for the `lifted` ones."""
+    taken = set(map(str.casefold, [*labels, *lifted]))
+
+    def changed(select: Selection) -> Selection:
+        return {name: own for name, own in select.items() if name.casefold() not in taken} | dict(labels)
+
+    # A source that has been prepared is not prepared again, unless there is more to select.
+    return [
+        dataclasses.replace(x, to_select=changed(x.to_select or {})) if x.to_select or labels else x for x in sources
+    ]
 
 
 def _hint(label: Label, offered: list[Label], otherwise: str) -> str:

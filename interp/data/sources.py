@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from interp.data.formats.arrays import check_lengths, reading
 from interp.data.formats.contents import ALSO_CALLED, ROW, Contents, table_dataset
 from interp.data.formats.files import checksum_of, open_file
 from interp.data.formats.netcdf import decoded
@@ -25,7 +26,7 @@ from interp.data.labels import Label, as_labels
 from interp.errors import Problems, fault
 from interp.model.names import canonical
 from interp.syntax import tree
-from interp.wording import quoted
+from interp.wording import listing, quoted
 
 SYNTHETIC = "Synthetic data, simulated by interp. Not the output of any climate model."
 BY_POSITION = "numbered by interp"
@@ -95,7 +96,8 @@ class Source:
 
     def part(self, name: str) -> Source:
         """One sheet or group."""
-        return self.holding(self.parts[name](), f"{self.title} ({self.part_noun} {name})")
+        with reading(title := f"{self.title} ({self.part_noun} {name})"):
+            return self.holding(self.parts[name](), title)
 
     def holding(self, contents: Contents, title: str | None = None) -> Source:
         fields = {field.name: getattr(contents, field.name) for field in dataclasses.fields(contents)}
@@ -105,6 +107,7 @@ class Source:
         """A dimension without a coordinate is numbered from 1."""
         if dim in self.dataset.variables:
             return self.dataset[dim]
+        check_lengths({dim: self.dataset.sizes[dim]})
         return xr.DataArray(np.arange(1, self.dataset.sizes[dim] + 1), dims=[dim], name=dim, attrs={BY_POSITION: True})
 
     def place(self, array: xr.DataArray, position: int) -> str:
@@ -165,6 +168,16 @@ def locate(origin: tree.Origin, sources: list[Source]) -> list[tuple[Source, xr.
     found = [(source, array) for source, array in offered if array is not None]
     # Second names count only where no source has the name itself.
     return [(source, array) for source, array in found if folded(str(array.name)) == folded(origin.variable)] or found
+
+
+def check_one_source(origin: tree.Origin, found: list[tuple[Source, xr.DataArray]], example: str, then: str) -> None:
+    """`then` says how to use a source's name, which stands in it as `{}`."""
+    if len(found) > 1:
+        name = found[0][0].name or example
+        raise fault(
+            f"`{origin.variable}` is in more than one source: {listing(source.title for source, _ in found)}",
+            fix=f"name the one to use (`--data {name}=FILE`), and {then.replace('{}', name, 1)}",
+        )
 
 
 @contextmanager

@@ -7,12 +7,14 @@ import dataclasses
 import numpy as np
 import xarray as xr
 
+from interp.data.formats.arrays import values_of
 from interp.data.formats.cells import is_absent, names_a_statistic
 from interp.data.formats.contents import ALSO_CALLED
 from interp.data.labels import Labels, read_labels
 from interp.data.sources import Source, folded
 from interp.data.years import CALENDAR_PARTS, with_part_of_dates
 from interp.errors import fault, suggest
+from interp.limits import MOST_CELLS, check_limit
 from interp.model.indices import listed_labels, number_in, range_ends
 from interp.syntax import tree
 from interp.wording import count, listing, quoted
@@ -29,12 +31,14 @@ def relabelled(source: Source, column: xr.DataArray, step: tree.Relabel) -> Sour
     is_calendar = folded(step.dimension) in CALENDAR_PARTS and not step.separator
     if is_calendar and (dated := with_part_of_dates(source, step.dimension, column)):
         return dated
-    (dim,), labels = column.dims, column.values
+    (dim,), labels = column.dims, values_of(column)
     dataset = source.dataset.drop_vars([x.name for x in (column, former) if x is not None], errors="ignore")
     if step.separator:
         codes, lists = read_labels(column)
         items = [[x for x in str(each).split(step.separator) if not is_absent(x)] for each in (*lists, "")]
-        rows = np.repeat(np.arange(len(codes)), [len(items[code]) for code in codes])
+        repeats = [len(items[code]) for code in codes]
+        check_limit(f"this would give {source.title} {{}} cells", sum(repeats) * len(source.names), MOST_CELLS)
+        rows = np.repeat(np.arange(len(codes)), repeats)
         dataset = dataset.isel({dim: rows}, missing_dims="ignore")
         labels = np.array([item for code in codes for item in items[code]], object)
     if column.name == dim and dim != step.dimension:

@@ -10,11 +10,13 @@ import numpy as np
 import xarray as xr
 
 from interp.data.entries import NUMERIC_LABEL_COLUMNS
+from interp.data.formats.arrays import check_size, values_of
 from interp.data.formats.cells import is_numeric
 from interp.data.formats.contents import ALSO_CALLED, MAY_BE_THOUSANDS, ROW
 from interp.data.numbers import parse_numbers
 from interp.data.sources import Source, folded
 from interp.errors import fault, suggest
+from interp.limits import MOST_CELLS, check_limit
 from interp.model.indices import listed_labels
 from interp.syntax import tree
 from interp.wording import count, listing, quoted
@@ -52,12 +54,14 @@ def stacked(source: Source, step: tree.Across, label_columns: Collection[str]) -
     rest = source.dataset.drop_vars(names)
     if source.is_table:
         rows = source.dataset.sizes[ROW]
+        check_limit(f"this would give {source.title} {{}} cells", rows * len(names) * len(rest.variables), MOST_CELLS)
         attrs[MAY_BE_THOUSANDS] = any(column.attrs.get(MAY_BE_THOUSANDS) for column in columns)
         cells = np.stack([column.values for column in columns], axis=1).ravel()
         new = {step.variable: (ROW, cells, attrs), step.dimension: (ROW, np.tile(labels, rows))}
         dataset = rest.isel({ROW: np.repeat(np.arange(rows), len(names))}).assign(new)
     else:
-        values = ((step.dimension, *columns[0].dims), np.stack([column.values for column in columns]), attrs)
+        check_size(step.variable, len(columns) * columns[0].size)
+        values = ((step.dimension, *columns[0].dims), np.stack([values_of(source.dataset[x]) for x in names]), attrs)
         dataset = rest.assign_coords({step.dimension: labels}).assign({step.variable: values})
     note = f"`{step.variable}` is read from {count(len(names), 'column')} of {source.title}"
     note += f", {names[0]} to {names[-1]}" + (f", and not from {listing(rest.data_vars)}" if rest.data_vars else "")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from interp.data.formats.arrays import values_of
 from interp.data.labels import read_labels
 from interp.data.sources import Source, folded
 from interp.errors import fault
@@ -53,7 +54,7 @@ def dates_of(source: Source, times: xr.DataArray) -> np.ndarray | None:
     """The year, month and day of each entry, along a first axis. NaN where an entry has no date."""
     times = _centred(source, times)
     if counted := _COUNTED_IN_MONTHS.fullmatch(str(times.attrs.get("units", ""))):
-        steps = times.values * (12 if counted[1].lower() == "year" else 1)
+        steps = values_of(times) * (12 if counted[1].lower() == "year" else 1)
         years, months = np.divmod(np.floor(12 * int(counted[2]) + int(counted[3] or 1) - 1 + steps + 1e-3), 12)
         return np.stack([years, months + 1, np.ones(years.shape)])
     codes, labels = read_labels(times)
@@ -102,7 +103,7 @@ def _centred(source: Source, times: xr.DataArray) -> xr.DataArray:
     bounds = source.dataset.variables.get(name)
     if bounds is None or bounds.shape != (*times.shape, 2) or (bounds.dtype.kind in "MO") != (times.dtype.kind in "MO"):
         return times
-    start, end = bounds.values.T
-    if not ((start <= times.values) & (times.values <= end)).all():
+    (start, end), stamps = values_of(source.dataset[name]).T, values_of(times)
+    if not ((start <= stamps) & (stamps <= end)).all():
         return times
     return xr.DataArray(start + (end - start) / 2, dims=times.dims, name=times.name, attrs=times.attrs)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from interp.errors import Span
+from interp.limits import DEEPEST_EXPANSION, LARGEST_EXPANSION, too_intricate
 from interp.model.distributions import Family
 from interp.model.functions import FUNCTIONS, OPERATORS, Function, Reduction, Transform
 
@@ -16,6 +17,23 @@ from interp.model.functions import FUNCTIONS, OPERATORS, Function, Reduction, Tr
 class Expr:
     operands: tuple[Expr, ...] = ()
     span: Span | None = field(default=None, compare=False, repr=False)
+    depth: int = field(init=False, compare=False, repr=False)
+    size: int = field(init=False, compare=False, repr=False)
+    """The number of its parts, each as often as it is used."""
+
+    def __post_init__(self) -> None:
+        """Every rewrite comes through here, so none can outgrow Python's stack or double without end."""
+        depth, size = 1, 1
+        for operand in self.operands:
+            depth, size = max(depth, operand.depth + 1), size + operand.size
+        vars(self).update(depth=depth, size=size)
+        if depth > DEEPEST_EXPANSION or size > LARGEST_EXPANSION:
+            raise too_intricate(self.place)
+
+    @property
+    def place(self) -> Span | None:
+        """Its span or, if interp made it, that of a part that was written."""
+        return next((part.span for part in self.walk() if part.span), None)
 
     @cached_property
     def free(self) -> frozenset[str]:

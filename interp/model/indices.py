@@ -8,9 +8,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from interp.errors import Problems, Span, fault, suggest
+from interp.limits import MOST_DIMENSIONS, MOST_LISTED_LABELS, check_limit
 from interp.syntax import tree
-
-LONGEST_LISTED_RANGE = 1_000_000
 
 DRAWS = "draws"
 """The index over the draws of a finished fit. It needs no declaration, and no subscript can spell it."""
@@ -93,6 +92,8 @@ class Indices(dict[str, Index]):
 
     def check_nesting(self, letters: Iterable[str], span: Span) -> None:
         letters = tuple(letters)
+        dimensions = sum(len(self[letter].dimension) for letter in letters)
+        check_limit("this varies over {} dimensions", dimensions, MOST_DIMENSIONS, span)
         nested: dict[str, str] = {}
         for letter in letters:
             parent = self.parent(letter)
@@ -120,9 +121,14 @@ class Indices(dict[str, Index]):
 
 
 def declare_indices(statements: list[tree.DeclareIndex], problems: Problems) -> Indices:
-    indices = Indices()
+    indices, counted = Indices(), list[tree.Text | tree.LabelRange]()
     for statement in sorted(statements, key=lambda each: bool(each.parent or each.grouping)):
         with problems.collecting():
+            # A plain range over a dimension of the data chooses among its labels, and is not counted out.
+            own = [x for x in statement.labels if isinstance(x, tree.Text) or x.step or not statement.dimensions]
+            if own and statement.name.spelling == statement.first_letter:
+                _check_listed(counted + own)
+                counted += own
             indices[statement.name.spelling] = _declare(statement, indices)
     return indices
 
@@ -160,22 +166,38 @@ def range_ends(labels: tree.LabelRange) -> tuple[float, float]:
 
 def stepped_labels(labels: tree.LabelRange) -> list[str]:
     """Those of `2020..2100 by 10`, or of `1..3`."""
+    first, step, number = _steps(labels)
+    return [f"{round(first + place * step, 12):z.15g}" for place in range(number)]
+
+
+def listed_labels(listed: Iterable[tree.Text | tree.LabelRange]) -> list[str]:
+    """The labels written in a spec, with each range counted out."""
+    _check_listed(listed := list(listed))
+    return [label for x in listed for label in ([x.value] if isinstance(x, tree.Text) else stepped_labels(x))]
+
+
+def count_listed(listed: Iterable[tree.Text | tree.LabelRange]) -> int:
+    return sum(1 if isinstance(x, tree.Text) else _steps(x)[2] for x in listed)
+
+
+def _check_listed(listed: list[tree.Text | tree.LabelRange]) -> None:
+    if listed:
+        check_limit("the spec lists {} labels", count_listed(listed), MOST_LISTED_LABELS, listed[-1].span)
+
+
+def _steps(labels: tree.LabelRange) -> tuple[float, float, int]:
+    """The first label, the step, and the number of labels."""
     first, last = range_ends(labels)
     step = number_in(labels.step.value) if labels.step else 1
     if step is None or step <= 0:
         raise fault("the step of a range is a positive number", labels.span)
     steps = (last - first) / step
-    if steps >= LONGEST_LISTED_RANGE or not (labels.step or (first.is_integer() and last.is_integer())):
-        raise fault(f"a listed range counts at most {LONGEST_LISTED_RANGE:,} whole numbers", labels.span)
+    if steps >= MOST_LISTED_LABELS or not (labels.step or (first.is_integer() and last.is_integer())):
+        raise fault(f"a listed range counts at most {MOST_LISTED_LABELS:,} whole numbers", labels.span)
     if abs(steps - round(steps)) > 1e-6:
         fix = f"a range includes both ends: stop at {first + int(steps) * step:.12g}"
         raise fault(f"steps of {step:g} do not lead from {first:g} to {last:g}", labels.span, fix)
-    return [f"{round(first + place * step, 12):z.15g}" for place in range(round(steps) + 1)]
-
-
-def listed_labels(listed: Iterable[tree.Text | tree.LabelRange]) -> list[str]:
-    """The labels written in a spec, with each range counted out."""
-    return [label for x in listed for label in ([x.value] if isinstance(x, tree.Text) else stepped_labels(x))]
+    return first, step, round(steps) + 1
 
 
 def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
@@ -188,7 +210,7 @@ def _declare(statement: tree.DeclareIndex, indices: Indices) -> Index:
         )
     for labels in statement.labels:
         if isinstance(labels, tree.LabelRange):
-            (stepped_labels if labels.step else range_ends)(labels)
+            (_steps if labels.step else range_ends)(labels)
     counted = (each for each in statement.labels if isinstance(each, tree.Text) or not statement.dimensions)
     for label, times in Counter(listed_labels(counted)).most_common(1):
         if times > 1:

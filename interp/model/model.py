@@ -228,10 +228,12 @@ class Model:
 
     def cycle_through(self, name: str) -> list[str]:
         """The variables that a `solve` or `estimate` must compute at each step, in the order of evaluation."""
-        inside = (nx.descendants(self.graph, name) & nx.ancestors(self.graph, name)) - {
-            *self.variables[name].estimated_with
-        }
-        return [other for other in self.variables if other in inside]
+        inside = self._cycles[name] - {name, *self.variables[name].estimated_with}
+        return [other for other in self.variables if other in inside] if inside else []
+
+    @cached_property
+    def _cycles(self) -> dict[str, set[str]]:
+        return {name: cycle for cycle in nx.strongly_connected_components(self.graph) for name in cycle}
 
     def axes(self, node: Node) -> tuple[str, ...]:
         """The axes of a node's array. Those that its distribution spans come last."""

@@ -101,8 +101,8 @@ def _winner(group: list[Placed], everything: list[Placed], problems: Problems) -
                 _replaces_nothing(statement, (other for place, other in everything if place in below), problems)
     left = [(file, statement) for file, statement in reversed(group) if statement not in overridden]
     for position, repeat in enumerate(left):
-        if clashes := [other for other in left[:position] if not _is_shared_index(other, repeat)]:
-            _stated_twice(clashes[0], repeat, problems)
+        if clash := next((other for other in left[:position] if not _is_shared_index(other, repeat)), None):
+            _stated_twice(clash, repeat, problems)
     first = left[0][1]
     if _ROLES[type(first)] == "data":
         return first
@@ -150,7 +150,9 @@ def _replaces_nothing(statement: tree.Statement, below: Iterable[tree.Statement]
     replaceable = [other for other in below if type(other) in _ROLES]
     spelling = statement.name.spelling
     other_role = [other for other in replaceable if other.name.spelling == spelling]
-    if other_role:
+    if isinstance(statement, tree.Analog) and not statement.replaces and other_role:
+        fix = "--set cannot add an `analog`: state it in the spec, or in a file that includes the spec"
+    elif other_role:
         fix = f"the statement about it starts `{_heading(other_role[0])}`: start this one the same way"
     else:
         same_role = [other for other in replaceable if _ROLES[type(other)] == _ROLES[type(statement)]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Hashable
 
-from interp.errors import Problem, fault, suggest
+from interp.errors import MOST_SHOWN, Problem, fault, suggest
 from interp.model import names
 from interp.model.expressions import Pick, Ref
 from interp.model.functions import FUNCTIONS
@@ -91,7 +91,9 @@ class Scope:
         """A problem for each name that nothing defines, and whether it looks like a slip of the pen."""
         known = [variable.name for variable in self.declared.values()]
         found = []
-        for variable in self.undefined.values():
+        for place, variable in enumerate(self.undefined.values()):
+            # Comparing every pair of names would be slow, for advice that is never shown.
+            known = known if place < MOST_SHOWN else []
             stem = self._stem(variable.name)
             slips = [name for name in known if _is_slip(stem, self._stem(name))]
             namesakes = [name for name in known if self._stem(name) == stem]

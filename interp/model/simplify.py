@@ -5,6 +5,7 @@ import functools
 import itertools
 
 from interp.errors import Problems
+from interp.limits import DEEPEST_EXPANSION, too_intricate
 from interp.model.expressions import TRUE, ZERO, Expr, Present, Reduce, Ref, applies, apply
 from interp.model.functions import REDUCTIONS
 from interp.model.model import Model
@@ -54,8 +55,11 @@ def skip_lacking_members(model: Model) -> Model:
             return per_run.get(expr.variable, [])
         if applies(expr, "if"):
             test, then, otherwise = expr.operands
-            either = itertools.product(data_behind(then, member), data_behind(otherwise, member))
-            return [*data_behind(test, member, is_test=True), *(tuple(dict.fromkeys(a + b)) for a, b in either)]
+            pairs = itertools.product(data_behind(then, member), data_behind(otherwise, member))
+            either = {frozenset(a + b): tuple(dict.fromkeys(a + b)) for a, b in pairs}
+            if len(either) > DEEPEST_EXPANSION:
+                raise too_intricate(expr.span)
+            return [*data_behind(test, member, is_test=True), *either.values()]
         return list(dict.fromkeys(need for each in expr.operands for need in data_behind(each, member, is_test)))
 
     def has_run(name: str, member: str) -> Expr:

@@ -62,14 +62,14 @@ def _check_estimate(model: Model, variable: Variable, problems: Problems) -> Non
     objective = variable.definition
     assert objective
     cycle = {*variable.estimated_with, *model.cycle_through(variable.name)}
-    between = (model.variables[name].reads for name in cycle - {*variable.estimated_with})
-    if variable.name not in objective.reads.union(*between):
+    between = [model.variables[name] for name in model.cycle_through(variable.name)]
+    if variable.name not in objective.reads.union(*(each.reads for each in between)):
         problems.add(f"what is minimised does not depend on `{variable.name}`", variable.span)
     batch = model.indices.axes(model.indices.ordered(objective.free))
     if model.axes(variable)[: len(batch)] != batch:
         fix = f"start its subscript with `{''.join(model.indices.ordered(objective.free))}`"
         problems.add(f"`{variable.name}` must have the indices of what is minimised first", variable.span, fix)
-    for part in (part for name in cycle for part in model.variables[name].parts() if part.reads & cycle):
+    for part in (part for each in (variable, *between) for part in each.parts() if part.reads & cycle):
         mixed = set(part.over) if isinstance(part, Reduce | Along) else set()
         if isinstance(part, Ref):
             pairs = zip(model.variables[part.variable].letters, part.at, strict=True)

@@ -10,7 +10,7 @@ from interp.model import names
 from interp.model.distributions import FAMILIES
 from interp.model.expressions import ONE, ZERO, Constant, Expr, Law, Ref, apply
 from interp.model.functions import ENSEMBLE
-from interp.model.indices import DRAWS, listed_labels
+from interp.model.indices import DRAWS, count_listed
 from interp.model.model import Analog, Evidence, Keep, Model, Requirement, Target, Variable
 from interp.model.resolve import Resolver
 from interp.model.scalars import constant_value
@@ -159,7 +159,7 @@ class Drafter:
                 f"list them: `index {index.letter} = {index.noun}[first, second]`",
             )
         if not index.names or all(isinstance(label, tree.Text) for label in index.listed):
-            size = len(listed_labels(index.listed))
+            size = count_listed(index.listed)
             if size != len(values.items):
                 lengths = f"{count(len(values.items), 'value')}, but `{index.letter}` has {count(size, 'label')}"
                 raise fault(f"this list has {lengths}", values.span)

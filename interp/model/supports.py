@@ -92,14 +92,13 @@ _BOUNDS = ("lower", "upper")
 
 def _check_reach(subject: str, value: Expr, domain: Domain, trials: list[list[_Trial]], problems: Problems) -> None:
     model = trials[0][0].model
-    needed = [name for name in model.upstream(value.reads) if name in model.unknowns]
     examples = []
     for world in trials:
-        examples.append(next((trial for trial in world if trial.breaks(value, domain, needed)), None))
+        examples.append(next((trial for trial in world if trial.breaks(value, domain)), None))
         if not examples[-1]:
             return
     fixed = [f"{name} = {model.constants[name]:g}" for name in model.upstream(value.reads) if name in model.constants]
-    if fixed and all(trial.breaks(value, domain, needed) for trial in trials[0]):
+    if fixed and all(trial.breaks(value, domain) for trial in trials[0]):
         problems.add(f"{subject} must be {domain.words}, which it is not with {listing(fixed)}", value.span)
         return
     example = examples[0]
@@ -133,9 +132,15 @@ class _Trial:
         self.model, self._world, self._number = model, world, number
         self.values: dict[str, float] = {}
 
-    def breaks(self, value: Expr, domain: Domain, needed: list[str]) -> bool:
-        for name in needed:
-            if name not in self.values:
+    def breaks(self, value: Expr, domain: Domain) -> bool:
+        waiting = list(value.reads & self.model.unknowns)
+        # Depth first, without recursion: a chain of definitions may be long.
+        begun = set[str]()
+        while waiting:
+            if (name := waiting[-1]) not in self.values and name not in begun:
+                begun.add(name)
+                waiting += (x for x in self.model.graph.pred[name] if x in self.model.unknowns and x not in begun)
+            elif waiting.pop() not in self.values:
                 try:
                     self.values[name] = self._value_of(self.model.variables[name])
                 except ValueError:

@@ -50,7 +50,7 @@ def from_quantiles(family: Family, given: dict[str, Expr], call: tree.Call) -> t
 
 def _probability(word: str, call: tree.Call) -> float:
     digits = word[1:]
-    if int(digits) == 0 or len(digits) > 3 or (len(digits) == 3 and digits.endswith("0")):
+    if len(digits) > 3 or int(digits) == 0 or (len(digits) == 3 and digits.endswith("0")):
         raise fault(f"`{word}` is not a quantile", call.span, "write `q05` for 5%, or `q975` for 97.5%")
     return int(digits) / (1000 if len(digits) == 3 else 100)
 

@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 
 from interp.data.bind import coordinate_part
-from interp.data.fields import LARGEST_ARRAY
 from interp.data.labels import Label, as_labels, read_labels
 from interp.data.sources import Source, locate
 from interp.errors import Problems, fault, suggest
+from interp.limits import LARGEST_ARRAY
 from interp.model.indices import Index, listed_labels
 from interp.model.model import Model
 

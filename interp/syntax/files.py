@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from interp.errors import InterpError, Problem, Problems, Span, fault, suggest
+from interp.limits import DEEPEST_INCLUDE, MOST_CHARACTERS
 from interp.resources import shipped_specs
 from interp.syntax import tree
 from interp.syntax.parse import parse
+from interp.syntax.size import Size, TooLarge
 from interp.wording import listing
-
-LARGEST_FILE = 1_000_000
-DEEPEST_INCLUDE = 30
 
 # Without such a statement, the other statements still read as they were meant. Not so without an index or include.
 _SELF_CONTAINED = re.compile(r"(replace\s+)?(\w+\s*[=~∼]|(data|target|keep|assess|solve|require|analog|source)\s)")
@@ -31,6 +30,8 @@ class SpecFile:
     mistakes: tuple[Problem, ...] = ()
     """Of the statements that could not be parsed. They are reported together with the faults of the rest."""
     is_setting: bool = False
+    size: Size = dataclasses.field(default_factory=Size, repr=False)
+    """Of the whole spec that this file was read for."""
 
     def with_includes(self) -> list[SpecFile]:
         """This file, then each file that it includes, directly or not, once."""
@@ -45,7 +46,7 @@ class SpecFile:
 
 def load_file(spec: str | Path) -> SpecFile:
     """The file at this path, else the shipped spec of this name."""
-    reader = _Reader()
+    reader = _Reader(Size())
     return reader.finish(reader.read(_locate(str(spec), Path(), None), None))
 
 
@@ -54,8 +55,9 @@ def title_of(path: Path) -> str:
     return load_text(_read_text(path, None).partition("\n")[0], path.name).title
 
 
-def load_text(text: str, name: str) -> SpecFile:
-    reader = _Reader()
+def load_text(text: str, name: str, size: Size | None = None) -> SpecFile:
+    """`size` is that of what has been read before."""
+    reader = _Reader(size or Size())
     return reader.finish(reader.parse(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff")), Path()))
 
 
@@ -63,8 +65,9 @@ def with_settings(file: SpecFile, settings: Sequence[str]) -> SpecFile:
     """Each setting overrides all that came before it."""
     problems = Problems()
     for text in settings:
+        (size := dataclasses.replace(file.size)).add_include(None)
         with problems.collecting():
-            layer = load_text(text, "--set")
+            layer = load_text(text, "--set", size)
             if layer.mistakes:
                 raise InterpError(*layer.mistakes)
             if layer.includes or not (layer.statements or layer.title):
@@ -91,8 +94,8 @@ def _locate(name: str, folder: Path, span: Span | None, includer: Path | None = 
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.problems = Problems()
+    def __init__(self, size: Size) -> None:
+        self.problems, self._size = Problems(), size
         self._done: dict[Path, SpecFile] = {}
         self._open: list[Path] = []
 
@@ -119,18 +122,16 @@ class _Reader:
 
     def parse(self, name: str, text: str, folder: Path) -> SpecFile:
         title, statements, includes, mistakes = "", [], [], []
-        if len(text) > LARGEST_FILE:
-            self.problems.add(f"{name} is longer than a spec may be ({LARGEST_FILE:,} characters)")
-            text = ""
+        self._size.add_text(text)
+        if broken := re.search("[\ud800-\udfff]", text):
+            raise fault(f"{name} is not UTF-8 text", Span(name, text, *broken.span()))
         # Editors show these as line ends, so what follows one must not pass for part of a comment.
         text = re.sub("[\x85\u2028\u2029]", "\n", text)
-        for position, statement in enumerate(parse(name, text)):
+        for position, statement in enumerate(parse(name, text, self._size)):
             if isinstance(statement, tree.Statement):
                 statements.append(statement)
             elif isinstance(statement, tree.Include):
-                with self.problems.collecting():
-                    path = _locate(statement.path, folder, statement.span, self._open[-1] if self._open else None)
-                    includes.append(self.read(path, statement.span))
+                includes += self._included(statement, folder)
             elif isinstance(statement, tree.Unparsed):
                 mistakes.append(statement.problem)
                 if not _SELF_CONTAINED.match(statement.span.text):
@@ -143,14 +144,28 @@ class _Reader:
                     statement.span,
                     "to describe a statement, put the string after it on the same line",
                 )
-        return SpecFile(name, text, title, tuple(statements), tuple(includes), tuple(mistakes))
+        return SpecFile(name, text, title, tuple(statements), tuple(includes), tuple(mistakes), size=self._size)
+
+    def _included(self, include: tree.Include, folder: Path) -> list[SpecFile]:
+        self._size.add_include(include.span)
+        try:
+            path = _locate(include.path, folder, include.span, self._open[-1] if self._open else None)
+            return [self.read(path, include.span)]
+        except InterpError as error:
+            if isinstance(error.problems[0], TooLarge):
+                raise
+            self.problems.found += error.problems
+            return []
 
 
 def _read_text(path: Path, span: Span | None) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            return file.read(LARGEST_FILE + 1)
+            return file.read(MOST_CHARACTERS + 1)
     except UnicodeDecodeError:
-        raise fault(f"{path} is not UTF-8 text", span, "a spec is a text file: save it as UTF-8") from None
+        fix = "a spec is a text file: save it as UTF-8" + "\nthe spec comes first, and data go after --data" * (
+            not span
+        )
+        raise fault(f"{path} is not UTF-8 text", span, fix) from None
     except OSError as error:
         raise fault(f"cannot read {path}: {error.strerror}", span) from None

@@ -2,6 +2,8 @@
 
 import re
 
+# Some patterns take a time that grows with the square of the length.
+_LONGEST_SEARCHED = 1000
 _LOOPS = "a subscript makes a statement hold for every label: `b_m ~ Normal(0, s)`"
 
 # A pattern in a statement that does not parse, what is wrong, and the fix. The first match is reported.
@@ -36,6 +38,8 @@ _HABITS = (
 
 def recognise(statement: str) -> tuple[str, str, tuple[int, int]] | None:
     """The fault, its fix and its place in the statement, if it shows a known habit."""
+    if len(statement) > _LONGEST_SEARCHED:
+        return None
     code = re.sub(r'(?<!")"[^"\n]+"|“[^”\n]*”|#.*', lambda text: " " * len(text.group()), statement).rstrip()
     for pattern, message, fix in _HABITS:
         if found := re.search(pattern, code):

@@ -123,7 +123,7 @@ def _unknown_character(character: str, span: Span) -> Problem:
 
 
 def _source_fix(before: str, found: str) -> str:
-    step = re.split(r"\bwith\b|,(?![^(\[]*[)\]])", before)[-1].strip()
+    step = re.split(r"\bwith\b|,(?![^(\[]*[)\]])", before[-1000:])[-1].strip()
     if step == before:
         return f"the form is `{FORMS['source']}`"
     if found == "=":

@@ -11,44 +11,41 @@ from typing import Any
 
 import lark
 
-from interp.errors import InterpError, Span, fault
+from interp.errors import InterpError, Problem, Span, fault
+from interp.limits import DEEPEST_EXPRESSION, LONGEST_NAME, MOST_DIMENSIONS, check_limit
 from interp.syntax import tree
 from interp.syntax.mistakes import explain
 from interp.syntax.parser import parser
+from interp.syntax.size import Size
 from interp.syntax.split import split_statements
-
-DEEPEST_EXPRESSION = 120
 
 _PLAIN = {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "**": "^", "≤": "<=", "≥": ">=", "≠": "!="}
 
 Parsed = tree.Statement | tree.Title | tree.Include | tree.Unparsed
 
 
-def parse(file: str, text: str) -> list[Parsed]:
-    statements: list[Parsed] = []
-    for span, unclosed in split_statements(file, text):
+def parse(file: str, text: str, size: Size | None = None) -> list[Parsed]:
+    """A mistake is one of the statements returned. Only a spec that is too large raises an error."""
+    statements, size = list[Parsed](), size or Size()
+    for span, unclosed in size.counted(split_statements(file, text)):
         try:
-            statements += [tree.Unparsed(span, unclosed)] if unclosed else _parse_statement(span)
+            parsed = [tree.Unparsed(span, unclosed)] if unclosed else _parse_statement(span)
         except InterpError as error:
-            statements.append(tree.Unparsed(span, error.problems[0]))
+            parsed = [tree.Unparsed(span, error.problems[0])]
+        if size.depth_of(parsed) > DEEPEST_EXPRESSION:
+            message = f"this statement is more than {DEEPEST_EXPRESSION} operations deep"
+            parsed = [tree.Unparsed(span, Problem(message, span, "give names to parts of it"))]
+        statements += parsed
     return statements
 
 
 def _parse_statement(span: Span) -> list[Parsed]:
     try:
-        statements = _Builder(span).transform(parser().parse(span.source[span.start : span.end]))
+        return _Builder(span).transform(parser().parse(span.source[span.start : span.end]))
     except lark.UnexpectedInput as error:
         raise InterpError(explain(error, span)) from None
     except lark.exceptions.VisitError as error:
         raise error.orig_exc from None
-    level: list[tree.Node] = list(statements)
-    for _ in range(DEEPEST_EXPRESSION):
-        level = [child for node in level for child in tree.children(node)]
-    if level:
-        raise fault(
-            f"this statement is more than {DEEPEST_EXPRESSION} operations deep", span, "give names to parts of it"
-        )
-    return statements
 
 
 def _unquoted(token: lark.Token) -> str:
@@ -69,7 +66,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
 
     def _at(self, place: Any) -> Span:
         start = self._whole.start
-        return dataclasses.replace(self._whole, start=start + place.start_pos, end=start + place.end_pos)
+        return Span(self._whole.file, self._whole.source, start + place.start_pos, start + place.end_pos)
 
     def title(self, meta: Any, text: lark.Token) -> list[Parsed]:
         return [tree.Title(self._at(meta), _unquoted(text))]
@@ -94,6 +91,7 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
         return (), labels, None
 
     def joined(self, meta: Any, *words: tree.Text) -> tuple:
+        check_limit("this index joins {} dimensions", len(words), MOST_DIMENSIONS, self._at(meta))
         return tuple(word.value for word in words), (), None
 
     def grouped(self, meta: Any, origin: tree.Origin, member: tree.Name, otherwise: tree.Name | None) -> tuple:
@@ -241,7 +239,8 @@ class _Builder(lark.visitors.Transformer_NonRecursive):
         return tree.Number(self._at(meta), value)
 
     def name(self, meta: Any, token: lark.Token) -> tree.Name:
-        return tree.Name(self._at(meta), str(token))
+        check_limit("this name has {} characters", len(token), LONGEST_NAME, span := self._at(meta))
+        return tree.Name(span, str(token))
 
     def picked(self, meta: Any, name: tree.Name, *picks: Any) -> tree.Name:
         return tree.Name(self._at(meta), name.spelling, picks)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from interp.errors import Problem, Span
 
-_PIECE = re.compile(r'"[^"\n]*"|“[^”\n]*”|#[^\n]*|\w+|\S|\n')
+# Two quotes that are never closed take the rest of the line, which would else be searched again for each.
+_PIECE = re.compile(r'"[^"\n]*"|“[^”\n]*”|“[^“\n]*“.*|#[^\n]*|\w+|\S|\n')
 _CONTINUES = {*"+-−–*×·⋅∗/^=~∼,<>≤≥≠", "and", "or", "not"}
 _CLOSER = {"(": ")", "[": "]"}
 
@@ -15,37 +16,52 @@ def split_statements(file: str, text: str) -> Iterator[tuple[Span, Problem | Non
 
     A statement ends at a newline or `;`, but not inside brackets or after a trailing operator.
     """
-    position = 0
-    while position < len(text):
-        pieces, unclosed, position = _scan(text, position)
-        problem = None
-        if unclosed:
-            bracket, place = unclosed.group(), Span(file, text, *unclosed.span())
-            problem = Problem(f"this `{bracket}` is never closed", place, f"add `{_CLOSER[bracket]}`")
-        if pieces:
-            yield Span(file, text, pieces[0].start(), pieces[-1].end()), problem
-
-
-def _scan(text: str, start: int) -> tuple[list[re.Match[str]], re.Match[str] | None, int]:
-    """The pieces of the next statement, a bracket that it leaves open, and where the one after it starts."""
-    pieces: list[re.Match[str]] = []
+    never_closed = _never_closed(text)
+    first: re.Match[str] | None = None
+    last: re.Match[str] | None = None
     opened: list[re.Match[str]] = []
-    line_end = None
-    for piece in _PIECE.finditer(text, start):
+    for piece in _PIECE.finditer(text):
         word = piece.group()
         if word in ("\n", ";"):
-            could_end = word == ";" or not pieces or pieces[-1].group() not in _CONTINUES
-            if could_end and not opened:
-                return pieces, None, piece.end()
-            if could_end and not line_end and pieces[-1] is not opened[-1]:
-                line_end = pieces[:], opened[-1], piece.end()
-        elif word in ("~", "∼") and opened and line_end:
-            # No bracket holds a `~`: another statement has started.
-            return line_end
+            is_inside = opened and (opened[0].start() not in never_closed or last is opened[-1])
+            if first and last and not is_inside and (word == ";" or last.group() not in _CONTINUES):
+                yield Span(file, text, first.start(), last.end()), _unclosed(file, opened)
+                first, opened = None, []
         elif not word.startswith("#"):
-            pieces.append(piece)
+            first, last = first or piece, piece
             if word in _CLOSER:
                 opened.append(piece)
             elif word in _CLOSER.values() and opened:
                 opened.pop()
-    return (line_end or (pieces, opened[-1], len(text))) if opened else (pieces, None, len(text))
+    if first and last:
+        yield Span(file, text, first.start(), last.end()), _unclosed(file, opened)
+
+
+def count_symbols(statement: Span) -> int:
+    """Its names, numbers, operators and brackets, apart from what stands between square brackets."""
+    total = depth = 0
+    for piece in _PIECE.finditer(statement.source, statement.start, statement.end):
+        depth += (piece[0] == "[") - (piece[0] == "]")
+        total += depth <= 0 and piece[0][0] not in "#\n"
+    return total
+
+
+def _never_closed(text: str) -> set[int]:
+    """The positions of such brackets. No bracket holds a `~`, so one shows that another statement has started."""
+    found, opened = set[int](), list[int]()
+    for piece in _PIECE.finditer(text):
+        if piece[0] in _CLOSER:
+            opened.append(piece.start())
+        elif piece[0] in _CLOSER.values() and opened:
+            opened.pop()
+        elif piece[0] in ("~", "∼"):
+            found.update(opened)
+            opened.clear()
+    return found.union(opened)
+
+
+def _unclosed(file: str, opened: list[re.Match[str]]) -> Problem | None:
+    if not opened:
+        return None
+    bracket, place = opened[-1].group(), Span(file, opened[-1].string, *opened[-1].span())
+    return Problem(f"this `{bracket}` is never closed", place, f"add `{_CLOSER[bracket]}`")

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from interp.data.by import selections_by, with_selection
+from interp.data.by import selections_by
+from interp.data.selection import with_selection
 from interp.errors import InterpError, NoValues
 from interp.options import EQUAL_WEIGHTS, OWN_PRIOR
 from interp.progress import Progress

@@ -8,9 +8,7 @@ from pages import tables_in, text_of
 import interp
 from interp.model.distributions import FAMILIES
 from interp.model.functions import ENSEMBLE, FUNCTIONS, OPERATORS, REDUCTIONS, TRANSFORMS
-from interp.model.indices import LONGEST_LISTED_RANGE
-from interp.syntax.files import DEEPEST_INCLUDE, LARGEST_FILE
-from interp.syntax.parse import DEEPEST_EXPRESSION, parse
+from interp.syntax.parse import parse
 from interp.syntax.tree import Unparsed
 
 PAGE = text_of("language.md")
@@ -73,11 +71,3 @@ def test_spread_reads_as_the_page_says(law, reading):
             interp.parse(text)
     else:
         assert [each["read_as"] for each in interp.parse(text).check().to_dict()["spreads"]] == [reading]
-
-
-def test_page_states_the_limits_of_the_code():
-    limits = " ".join(section("Limits").split())
-    assert f"{LARGEST_FILE:,} characters" in limits
-    assert f"{LONGEST_LISTED_RANGE:,} labels" in limits
-    assert f"{DEEPEST_EXPRESSION} operations deep" in limits
-    assert f"at most {DEEPEST_INCLUDE} deep" in limits

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 import xarray as xr
 
+from interp.limits import MOST_CELLS, MOST_COLUMNS, check_limit
+
 ROW = "row of the table"
 MAY_BE_THOUSANDS = "its points may separate thousands"
 ALSO_CALLED = "also called"
@@ -31,6 +33,12 @@ class Contents:
     part_noun: str = "group"
 
 
+def check_shape(file: str, rows: int, columns: int) -> None:
+    """Before the cells are laid out, since a sheet or JSON need not hold the empty ones."""
+    check_limit(f"{file} has {{}} columns", columns, MOST_COLUMNS)
+    check_limit(f"{file} has {{}} cells", rows * columns, MOST_CELLS)
+
+
 def table_dataset(
     cells: pd.DataFrame, units: Mapping[str, str] | None = None, may_be_thousands: Collection[str] = ()
 ) -> xr.Dataset:
@@ -40,7 +48,7 @@ def table_dataset(
         attrs: dict[str, object] = {"repeated": name in repeated, MAY_BE_THOUSANDS: name in may_be_thousands}
         if units and units.get(name):
             attrs["units"] = units[name]
-        if heading := _WITH_BRACKETS.fullmatch(str(name)):
+        if heading := _WITH_BRACKETS.fullmatch(str(name)[:300]):
             inside = (heading[2] or heading[3]).strip()
             attrs |= {ALSO_CALLED: heading[1]} | ({"units": inside} if _UNITS.match(inside) else {})
         # Without `fastpath`, xarray inspects every cell of text for dates.

@@ -9,13 +9,16 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from interp.data.formats import netcdf, trees
+from interp.data.formats.arrays import reading
 from interp.data.formats.contents import Contents
 from interp.data.formats.records import read_json
 from interp.data.formats.text import read_text
 from interp.data.formats.workbook import read_workbook
 from interp.errors import fault, suggest
+from interp.limits import LARGEST_TABLE_FILE
 
 _ZIP = b"PK\x03\x04"
 _NOT_READ = {
@@ -69,7 +72,8 @@ def _open(path: Path) -> Opened:
     with path.open("rb") as file:
         start = file.read(4)
         if start in netcdf.SIGNATURES:
-            contents, close = netcdf.open_netcdf(path, is_classic=start in netcdf.CLASSIC_SIGNATURES)
+            with reading(str(path)):
+                contents, close = netcdf.open_netcdf(path, is_classic=start in netcdf.CLASSIC_SIGNATURES)
             return Opened(contents, close=close)
         members = _members(path) if start == _ZIP else set()
         if not members.isdisjoint(trees.ZARR_MARKS):
@@ -78,7 +82,7 @@ def _open(path: Path) -> Opened:
         for signature, (kind, fix) in _NOT_READ.items():
             if start.startswith(signature) and not is_workbook:
                 raise fault(f"{path} is {kind}, which interp does not read", fix=fix)
-        content = start + file.read()
+        content = _rest(file, start, path)
     checksum = hashlib.sha256(content).hexdigest()
     if is_workbook:
         return Opened(read_workbook(content, str(path)), checksum)
@@ -87,11 +91,23 @@ def _open(path: Path) -> Opened:
     return Opened(contents, checksum, text[:200].partition("\n")[0])
 
 
+def _rest(file: BinaryIO, start: bytes, path: Path) -> bytes:
+    """A pipe or a device may never end."""
+    pieces, size = [start], max(path.stat().st_size, len(start))
+    while size <= LARGEST_TABLE_FILE and (piece := file.read(2**24)):
+        pieces.append(piece)
+        size = max(size, sum(map(len, pieces)))
+    if size > LARGEST_TABLE_FILE:
+        message = f"{path} passes the limit of {LARGEST_TABLE_FILE:,} bytes for a table"
+        raise fault(message, fix="save it as netCDF or Zarr, of which only the parts in use are read")
+    return b"".join(pieces)
+
+
 def _members(path: Path) -> set[str]:
     if not path.is_file() or not zipfile.is_zipfile(path):
         return set()
     try:
         with zipfile.ZipFile(path) as archive:
             return set(archive.namelist())
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError):
         return set()

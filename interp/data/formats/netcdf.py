@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 import mmap
 import posixpath
 import warnings
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import xarray as xr
 
+from interp.data.formats.arrays import check_lengths, check_size
 from interp.data.formats.contents import Contents
 from interp.errors import fault
 
@@ -32,7 +34,10 @@ def open_netcdf(path: Path, is_classic: bool) -> tuple[Contents, Callable[[], No
 
     def read(group: str) -> Contents:
         with contextlib.closing(store := xr.backends.NetCDF4DataStore(manager, group=group or None)):
-            raw = xr.open_dataset(store, engine="store", decode_cf=False)
+            # xarray reads text as it opens a file.
+            for text in (each for each in store.ds.variables.values() if each.dtype is str):
+                check_size(text.name, math.prod(text.shape))
+            raw = xr.open_dataset(store, engine="store", decode_cf=False, create_default_indexes=False)
             # The library reads zeros beyond the end of a classic file.
             if is_classic and (raw.nbytes > path.stat().st_size or _lacks_its_end(path)):
                 raise fault(f"{path} is cut short: it is smaller than the data that it declares", fix="copy it again")
@@ -87,6 +92,8 @@ def _opened(path: Path, by_name: bool) -> netCDF4.Dataset:
 
 def decoded(dataset: xr.Dataset) -> xr.Dataset:
     """A copy with fill values as NaN, packed values unpacked and characters joined. Times stay numbers."""
+    # The labels of dimensions are read at once.
+    check_lengths({name: size for name, size in dataset.sizes.items() if name in dataset.variables})
     with warnings.catch_warnings(action="ignore", category=xr.SerializationWarning):
         return xr.decode_cf(dataset, decode_times=False, decode_timedelta=False)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from interp.data.formats.contents import Contents, table_dataset
+from interp.data.formats.contents import Contents, check_shape, table_dataset
 from interp.errors import fault
 from interp.wording import quoted
 
@@ -33,6 +33,8 @@ def read_json(text: str, file: str) -> Contents:
         raise fault(f"{file} holds no table", fix="give a list of objects, or objects within objects")
     # Notes and provenance lie at other depths than the numbers.
     records = by_depth.pop(max(by_depth, key=lambda depth: (_numbers_in(by_depth[depth]), len(by_depth[depth]))))
+    names = {name for _, entries in records for name in entries}
+    check_shape(file, len(records), len(records[0][0]) + len(names))
     rows = [{f"key{level}": key for level, key in enumerate(keys, 1)} | entries for keys, entries in records]
     cells = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object).fillna("").map(str).astype(object)
     rest = [key for others in by_depth.values() for keys, entries in others for key in keys[:1] or entries]
@@ -49,6 +51,7 @@ def _records(node: Any, keys: tuple[str, ...]) -> Iterator[Record]:
         lists = {key: x for key, x in node.items() if isinstance(x, list) and x and all(map(_is_plain, x))}
         if len({len(values) for values in lists.values()}) > 1:
             raise ValueError(f"the lists {quoted(lists)} differ in length")
+        check_shape("an object", max(map(len, lists.values()), default=1), len(plain) + len(lists))
         for values in zip(*lists.values(), strict=True) if lists else [()] * bool(plain):
             yield keys, plain | dict(zip(lists, values, strict=True))
         for key, value in node.items():

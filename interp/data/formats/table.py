@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from interp.data.formats.cells import is_absent, names_a_statistic
-from interp.data.formats.contents import Contents, table_dataset
+from interp.data.formats.contents import Contents, check_shape, table_dataset
 from interp.data.formats.decimals import points_may_group, shows_decimal_commas, with_decimal_points
 from interp.data.formats.headings import Row, above_values, are_numbered, header_place, states_units
 from interp.data.labels import text_of
@@ -44,6 +44,7 @@ def table_of(rows: Iterator[Row], layout: Layout) -> Contents:
     sample = list(itertools.islice(rows, SAMPLE_ROWS))
     if not sample:
         raise fault(f"{layout.file} holds no table")
+    check_shape(layout.file, 1, max(len(cells) for _, cells in sample))
     top = above_values(sample, header_place(sample))
     header, body = sample[top][1], sample[top + 1 :]
     if layout.delimiter in (" ", "\t") and are_numbered(body, len(header)):
@@ -85,6 +86,7 @@ def _rectangle(rows: Iterator[Row], header: list[str], layout: Layout) -> tuple[
         if cells != header:
             lines.append(line)
             flat += cells
+    check_shape(layout.file, len(lines), width)
     models = next((place for place, name in enumerate(header) if name.casefold() == "model"), None)
     # A spreadsheet pads its notes with empty cells.
     while lines and width > 1:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import warnings
 from pathlib import Path
+from typing import Any
 
 import xarray as xr
 
+from interp.data.formats.arrays import reading
 from interp.data.formats.contents import Contents
 from interp.data.formats.netcdf import decoded
-from interp.errors import fault
 
 ZARR_MARKS = ("zarr.json", ".zgroup")
 
@@ -18,14 +19,12 @@ ZARR_MARKS = ("zarr.json", ".zgroup")
 def read_zarr(path: Path) -> Contents:
     import zarr
 
-    try:
-        store = path if path.is_dir() else zarr.storage.ZipStore(path, mode="r")
-        # Consolidated metadata can be out of date.
-        with warnings.catch_warnings(action="ignore"):
-            tree = xr.open_datatree(store, engine="zarr", chunks=None, consolidated=False, decode_cf=False)  # type: ignore[arg-type]
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise fault(f"cannot read {path} as a Zarr store with named dimensions: {error}") from None
-    return tree_contents(tree)
+    # Consolidated metadata can be out of date.
+    options: dict = {"chunks": None, "consolidated": False, "decode_cf": False, "create_default_indexes": False}
+    with reading(f"{path} as a Zarr store with named dimensions", ""), warnings.catch_warnings(action="ignore"):
+        store: Any = path if path.is_dir() else zarr.storage.ZipStore(path, mode="r")
+        groups = xr.open_groups(store, engine="zarr", **options)
+        return tree_contents(xr.DataTree.from_dict({name: decoded(each) for name, each in groups.items()}))
 
 
 def tree_contents(tree: xr.DataTree) -> Contents:
