@@ -14,6 +14,7 @@ import xarray as xr
 from interp.data.entries import Entries, Tag
 from interp.data.fitted import with_one_statistic
 from interp.data.footers import leave_out_means_of_members, without_footers
+from interp.data.formats.arrays import check_size
 from interp.data.formats.cells import is_absent
 from interp.data.labels import read_labels
 from interp.data.numbers import read_numbers
@@ -22,9 +23,7 @@ from interp.data.sources import Source
 from interp.data.years import AVERAGED, DATES, annual_means
 from interp.errors import fault
 from interp.model.indices import Index
-from interp.wording import listing
-
-LARGEST_ARRAY = 200_000_000
+from interp.wording import count, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +41,7 @@ class Field:
 
 
 def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelling: str) -> Field:
-    if array.size > LARGEST_ARRAY:
-        raise fault(f"`{array.name}` has {array.size:,} values; the limit is {LARGEST_ARRAY:,}", fix="use --select")
+    check_size(array.name, array.size)
     source, notes = with_one_statistic(source, array, indices)
     array = source.dataset[array.name] if notes else array
     entries = Entries(source, array, spelling)
@@ -64,6 +62,7 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
             tags[index.letter] = [unnamed_members(entries, index, parent, exists, is_plain=len(indices) == 2)]
         elif tags[index.letter][0].dims != parent.dims:
             exists = exists & ~np.isnan(values)
+        exists = _without_empty_runs(entries, values, exists, parent, tags[index.letter][0])
     check_repeats(entries, values, exists)
     return Field(source, str(array.name), values, tags, entries.used, exists, [*notes, *entries.notes])
 
@@ -71,6 +70,7 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
 def read_grouping(source: Source, array: xr.DataArray, index: Index) -> Field:
     """A column of labels, such as each model's family. Its entries exist where both labels do."""
     assert index.member
+    check_size(array.name, array.size)
     entries = Entries(source, array, index.span.text)
     members = _tags_for(entries, index.member)
     codes, labels = read_labels(array)
@@ -95,6 +95,20 @@ def _tags_for(entries: Entries, index: Index) -> list[Tag]:
             raise entries.lacks(index, name)
         tags.append(without_footers(entries, tag, name, index))
     return tags
+
+
+def _without_empty_runs(
+    entries: Entries, values: np.ndarray, exists: np.ndarray, model: Tag, member: Tag
+) -> np.ndarray:
+    """A row without a value makes no run, as padding makes none. A variable that has no value at all is a template."""
+    if not (empty := exists & np.isnan(values)).any() or not (filled := exists & ~empty).any():
+        return exists
+    runs = np.broadcast_to(model.codes * len(member.labels) + member.codes, values.shape)
+    if len(lacking := np.setdiff1d(runs[empty], runs[filled])):
+        pairs = zip(*np.divmod(lacking, len(member.labels)), strict=True)
+        names = listing(f"[{model.labels[a]},{member.labels[b]}]" for a, b in pairs)
+        entries.notes.append(f"{entries.what} is absent for {count(len(lacking), 'run')}: {names}")
+    return exists & ~np.isin(runs, lacking)
 
 
 def _averaged(entries: Entries, values: np.ndarray, exists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

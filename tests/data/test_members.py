@@ -59,8 +59,16 @@ def test_a_gap_in_a_run_spreads_through_a_reduction():
     assert "reaches the target `a_mt` for [A,2001]" in refusal(spec, table)
 
 
-def test_an_empty_cell_is_an_absent_run():
-    assert values(RUNS, LONG.assign(ECS=[1, None, 6, 4, 5]))["A,r2"] is None
+@pytest.mark.parametrize("layout", [pd.DataFrame, padded, flat, slots])
+def test_a_row_without_a_value_makes_no_run(layout):
+    data = layout(LONG.assign(ECS=[1, None, 6, 4, 5]))
+    assert list(values(RUNS, data)) == ["A,r1", "A,r10", "B,r2", "C,r1"]
+    assert computed(INDICES + "data y_mj from ECS; n_m = count(j) + 0*sum(y_mj, j); target n_m", data)["n_m[A]"] == 2
+
+
+def test_a_row_without_a_value_is_reported():
+    notes = bound(RUNS, LONG.assign(ECS=[1, None, 6, 4, 5])).notes
+    assert notes == ("`ECS` in the DataFrame is absent for 1 run: [A,r2]",)
 
 
 def test_without_members_each_model_has_one():

@@ -47,7 +47,7 @@ def test_objects_are_left_as_they_were():
     dataset = frame.set_index(["model", "member"]).to_xarray().stack(run=["model", "member"])
     dataset["ECS"].attrs["missing_value"] = 2.0
     frame_before, dataset_before = copy.deepcopy((frame, dataset))
-    assert values(RUNS, frame, member=1) == values(RUNS, dataset, member=1) == {"A,1": 3, "B,1": None}
+    assert values(RUNS, frame, member=1) == values(RUNS, dataset, member=1) == {"A,1": 3}
     pd.testing.assert_frame_equal(frame, frame_before)
     xr.testing.assert_identical(dataset, dataset_before)
 

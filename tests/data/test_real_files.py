@@ -70,7 +70,7 @@ def test_tables(shared, name):
 def test_flat_run_axes(shared, name, variable, select):
     path = shared / "data/regional" / name
     runs = xr.load_dataset(path)[variable].sel(select).to_dataframe()
-    expected = {f"{x.model},{x.member}": None if np.isnan(x[variable]) else x[variable] for _, x in runs.iterrows()}
+    expected = {f"{x.model},{x.member}": x[variable] for _, x in runs.dropna(subset=variable).iterrows()}
     assert values(RUNS.replace("ECS", variable), path, **select) == expected
 
 
