@@ -10,15 +10,20 @@ from typing import Any
 
 import xarray as xr
 
+from interp.data.formats.arrays import reading
+from interp.data.formats.netcdf import SIGNATURES
 from interp.data.labelled import safe_name
-from interp.errors import fault
+from interp.errors import InterpError, fault
+from interp.limits import MOST_VALUES, check_limit
 from interp.output import check_writable, is_zarr, replacing, write_zarr
+from interp.results.inventory import INVENTORY, check_inventory, inventory_of
 
 FORMAT_VERSION = 1
 DRAW_DIMENSIONS = ("chain", "draw")
 OWN_DIMENSIONS = (*DRAW_DIMENSIONS, "statistic")
 _ORDER = "order_of_variables"
 """Zarr forgets it, and the first target must stay first."""
+_LAZILY = {"create_default_indexes": False}
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".interp", ".py", ".tex", ".xlsx")
 
 
@@ -27,31 +32,47 @@ def stored_name(name: str) -> str:
 
 
 def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
+    tree = tree.copy()
+    tree.attrs = {**tree.attrs, INVENTORY: inventory_of(tree)}
     with replacing(check_result_path(path)) as temporary:
         if is_zarr(path):
-            order = json.dumps({node.path: list(node.data_vars) for node in tree.subtree})
-            tree = tree.copy()
-            tree.attrs = {**tree.attrs, _ORDER: order}
+            tree.attrs[_ORDER] = json.dumps({node.path: list(node.data_vars) for node in tree.subtree})
             write_zarr(tree, temporary)
         else:
             tree.to_netcdf(temporary, engine="netcdf4")
 
 
 def read_tree(path: str | os.PathLike) -> xr.DataTree:
-    try:
-        with _opened(path, xr.open_datatree) as tree:
-            version = tree.attrs.get("interp_format_version")
-            if version is None:
-                raise fault(f"{path} is not a result of interp")
-            if version > FORMAT_VERSION:
-                raise fault(f"{path} was written by a later interp, in format {version}", fix="upgrade interp")
-            for group, names in json.loads(tree.attrs.pop(_ORDER, "{}")).items():
-                if names:
-                    own = tree[group].to_dataset(inherit=False)
-                    tree[group].dataset = own[names].assign_coords(own.coords)
-            return tree.load()
-    except (OSError, RuntimeError, ValueError) as error:
-        raise fault(f"cannot read {path} as a result: {getattr(error, 'strerror', None) or error}") from None
+    with reading(f"{path} as a result", ""):
+        groups = _opened(path, xr.open_groups, **_LAZILY, decode_times=False, decode_timedelta=False)
+        try:
+            _check_readable(groups, path)
+            # Making a dataset anew gives it its indexes.
+            whole = {name: xr.Dataset(x.load().data_vars, x.coords.variables, x.attrs) for name, x in groups.items()}
+        finally:
+            for group in groups.values():
+                group.close()
+        tree = xr.DataTree.from_dict(whole)
+        for name, names in json.loads(tree.attrs.pop(_ORDER, "{}")).items():
+            if names:
+                own = tree[name].to_dataset(inherit=False)
+                tree[name].dataset = own[names].assign_coords(own.coords)
+        check_inventory(tree, tree.attrs.pop(INVENTORY, "{}"), str(path))
+    return tree
+
+
+def _check_readable(groups: dict[str, xr.Dataset], path: str | os.PathLike) -> None:
+    version = groups["/"].attrs.get("interp_format_version")
+    if version is None:
+        raise fault(f"{path} is not a result of interp")
+    if version > FORMAT_VERSION:
+        raise fault(f"{path} was written by a later interp, in format {version}", fix="upgrade interp")
+    # A result that holds its values is read however large it is. A small file may only declare them.
+    place = Path(path).expanduser()
+    held = sum(each.stat().st_size for each in (place, *place.rglob("*")))
+    declared = sum(x.size for group in groups.values() for x in group.variables.values())
+    if declared > held:
+        check_limit(f"{path} declares {{}} values", declared, MOST_VALUES)
 
 
 def check_result_path(path: str | os.PathLike) -> Path:
@@ -67,9 +88,9 @@ def check_result_path(path: str | os.PathLike) -> Path:
 def _may_replace(path: Path) -> bool:
     """A result, or a `.nc` file that cannot be read."""
     try:
-        with _opened(path, xr.open_dataset, decode_cf=False) as existing:
+        with reading(str(path)), _opened(path, xr.open_dataset, **_LAZILY, decode_cf=False) as existing:
             return "interp_format_version" in existing.attrs
-    except (OSError, ValueError):
+    except InterpError:
         return path.suffix == ".nc"
 
 
@@ -77,4 +98,8 @@ def _opened(path: str | os.PathLike, opener: Callable[..., Any], **options: Any)
     """Given a name, the netCDF library may take it for a server, or crash if the host program has that file open."""
     if (place := Path(path).expanduser()).is_dir():
         return opener(place, engine="zarr", chunks=None, **options)
-    return opener(place.read_bytes(), engine="netcdf4", **options)
+    with place.open("rb") as file:
+        # A device may never end.
+        if file.peek(4)[:4] not in SIGNATURES:
+            raise ValueError("it is not a netCDF file")
+        return opener(file.read(), engine="netcdf4", **options)
