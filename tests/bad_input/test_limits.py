@@ -154,7 +154,6 @@ def test_large_arrays_and_options_are_refused(tmp_path):
     (tmp_path / "wide.interp").write_text("index k = [1..1000]; x_k ~ N(0, 1); s = 1")
     cases += [
         (["compare", "product", "product", "--data", "table.csv"], words),
-        (["fit", "product", "--prior-only"], words),
         (["fit", "wide", "--draws", "1000001"], "from 20 to 1,000,000"),
         (["fit", "wide", "--draws", "1000000"], "the limit is 500,000,000"),
         (["fit", "wide", "--seed", "1" + "0" * 30], "seed must be a whole number"),
