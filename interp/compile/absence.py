@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import math
 
 from interp.model import expressions as ex
 from interp.model.expressions import FALSE, ONE, TRUE, ZERO, Expr, apply
@@ -29,9 +28,13 @@ class Absence:
         """True where any NaN in known values reaches it, be it absence or made by arithmetic."""
         return self._spread(expr, arithmetic_too=True)
 
-    def empty(self, expr: ex.Reduce) -> Expr:
-        """True where a reduction has nothing to reduce. A count of nothing is 0."""
-        return FALSE if expr.reduction.name == "count" else negation(anywhere(self._counted(expr), expr.over))
+    def empty(self, expr: Expr) -> Expr:
+        """True where a reduction has nothing to reduce, or a window is not whole. It reads no unknown."""
+        if isinstance(expr, ex.Along) and expr.transform.name == "rolling":
+            return ex.IsNaN(operands=(_rolled(expr, ex.Ones(expr.over)),))
+        if isinstance(expr, ex.Reduce) and expr.reduction.name != "count":
+            return negation(anywhere(self._counted(expr), expr.over))
+        return FALSE
 
     def _counted(self, expr: ex.Reduce) -> Expr:
         counted = expr.operands[1] if self._model.is_known(expr.operands[1]) else TRUE
@@ -60,14 +63,19 @@ class Absence:
             spoilt = anywhere(both(self._counted(expr), either(of(value), *map(of, others))), expr.over)
             return either(spoilt, self.empty(expr))
         if isinstance(expr, ex.Along) and expr.transform.name == "rolling":
-            marked = apply("*", ex.Ones(expr.over), apply("if", of(expr.operands[0]), ex.Constant(math.nan), ZERO))
-            return ex.IsNaN(operands=(dataclasses.replace(expr, operands=(marked, *expr.operands[1:])),))
+            gaps = of(expr.operands[0])
+            in_window = apply(">", _rolled(expr, apply("*", ex.Ones(expr.over), gaps)), ZERO)
+            return either(self.empty(expr), FALSE if gaps == FALSE else in_window)
         if isinstance(expr, ex.Along):
             return anywhere(of(expr.operands[0]), expr.over)
         flags = either(*[of(operand) for operand in expr.operands])
         if isinstance(expr, ex.Law):
             return anywhere(flags, (*expr.over, *(expr.partner or "")))
         return flags
+
+
+def _rolled(rolling: ex.Along, value: Expr) -> Expr:
+    return dataclasses.replace(rolling, operands=(value, *rolling.operands[1:]))
 
 
 def either(*conditions: Expr) -> Expr:

@@ -64,10 +64,9 @@ class Emitter(Aligner):
         return code
 
     def _filled(self, expr: Expr) -> Code:
-        """A number that is safe to combine with unknowns."""
+        """A number that is safe to combine with unknowns. A NaN that their arithmetic makes stays, to be reported."""
         code = self._number(expr)
-        may_be_empty = isinstance(expr, ex.Reduce) and self.absence.empty(expr) != FALSE
-        if may_be_empty or (self.model.is_known(expr) and self.absence.absent(expr) != FALSE):
+        if self.model.is_known(expr) and self.absence.absent(expr) != FALSE:
             return Code(f"filled({code.text})", code.axes)
         return code
 
@@ -82,6 +81,8 @@ class Emitter(Aligner):
         code = self._emitted(expr)
         if ex.is_condition(expr):
             return self._unless_undefined(expr, Code(f"1.0 * {code.within(ATOM)}", code.axes, PRODUCT), expr)
+        if not self.model.is_known(expr) and (empty := self.absence.empty(expr)) != FALSE:
+            return Code(f"filled({code.text}, {self.condition(empty, code.axes)})", code.axes)
         if ex.applies(expr, "if"):
             return self._unless_undefined(expr, code, expr.operands[0])
         if ex.applies(expr, "^") and not constant_value(expr.operands[1], self.model.constants):
@@ -220,16 +221,14 @@ class Emitter(Aligner):
 
     def _along(self, expr: ex.Along) -> Code:
         value, *setting = expr.operands
-        is_known = self.model.is_known(expr)
         with self._in_blocks_of(None):
-            code = self._number(value) if is_known else self._filled(value)
+            code = self._number(value)
         frame = (*(letter for letter in code.axes if letter not in expr.over), *expr.over)
         arguments = [self._aligned(code, frame).text]
         if setting:
             times = layout.label_values(self._indices[expr.over[0]], expr.span, increasing=True)
             arguments += [self._argument(times), f"{constant_value(setting[0], self.model.constants):.15g}"]
-        text = f"{expr.transform.name}({', '.join(arguments)})"
-        return self._one_block(Code(text if is_known else f"filled({text})", frame))
+        return self._one_block(Code(f"{expr.transform.name}({', '.join(arguments)})", frame))
 
     def _products(self, terms: list[tuple[int, Expr]], frame: Axes) -> Code:
         parts = []

@@ -10,10 +10,10 @@ import numpy as np
 from jax import Array
 
 
-def filled(x: Array) -> Array:
+def filled(x: Array, absent: Any = True) -> Array:
     """Absent entries take a present value. They never reach a result, but as NaN they would spoil gradients."""
     stand_in = jnp.max(jnp.where(jnp.isnan(x), -jnp.inf, x))
-    return jnp.where(jnp.isnan(x), jnp.where(jnp.isfinite(stand_in), stand_in, 1.0), x)
+    return jnp.where(jnp.isnan(x) & absent, jnp.where(jnp.isfinite(stand_in), stand_in, 1.0), x)
 
 
 def included(x: Array, axis: Any, where: Any, weights: Any = 1.0) -> tuple[Array, Array, Array]:
