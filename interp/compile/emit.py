@@ -10,6 +10,7 @@ from interp.compile import layout
 from interp.compile.absence import Absence, negation
 from interp.compile.alignment import Aligner, Axes, Code
 from interp.compile.products import matrix_products
+from interp.compile.sizes import check_code
 from interp.model import expressions as ex
 from interp.model.expressions import FALSE, ONE, TRUE, Expr
 from interp.model.functions import AND, ATOM, COMPARISON, POWER, PRODUCT, SIGN, SUM
@@ -79,6 +80,7 @@ class Emitter(Aligner):
             text = "jnp.pi" if value == math.pi else re.sub("inf|nan", r"jnp.\g<0>", repr(float(value)))
             return Code(text, (), SIGN if text.startswith("-") else ATOM)
         code = self._emitted(expr)
+        check_code(code.text, expr)
         if ex.is_condition(expr):
             return self._unless_undefined(expr, Code(f"1.0 * {code.within(ATOM)}", code.axes, PRODUCT), expr)
         if not self.model.is_known(expr) and (empty := self.absence.empty(expr)) != FALSE:
@@ -99,7 +101,9 @@ class Emitter(Aligner):
     def _condition(self, expr: Expr) -> Code:
         if (value := constant_value(expr, self.model.constants)) is not None:
             return Code(repr(bool(value)))
-        return self._emitted(expr if ex.is_condition(expr) else ex.apply("!=", expr, ex.ZERO))
+        code = self._emitted(expr if ex.is_condition(expr) else ex.apply("!=", expr, ex.ZERO))
+        check_code(code.text, expr)
+        return code
 
     def _emitted(self, expr: Expr) -> Code:
         match expr:

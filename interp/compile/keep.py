@@ -36,12 +36,13 @@ def _dropped(known: Known) -> dict[Dimension, np.ndarray]:
     dropped: dict[Dimension, np.ndarray] = {}
     for keep in model.keeps:
         check_arithmetic(known, keep)
-        # A label that another `keep` drops needs no verdict from this one.
-        undecided: Expr = TRUE
-        for other in model.keeps:
-            if other is not keep and other.name in keep.letters:
-                undecided = both(undecided, negation(_fails(known, other.condition)))
-        refuse_absent(known, keep.condition, undecided, "this `keep`", keep.span)
+        if known.mask(absent := known.absence.absent(keep.condition), known.axes_of(absent)).any():
+            # A label that another `keep` drops needs no verdict from this one.
+            undecided: Expr = TRUE
+            for other in model.keeps:
+                if other is not keep and other.name in keep.letters:
+                    undecided = both(undecided, negation(_fails(known, other.condition)))
+            refuse_absent(known, keep.condition, undecided, "this `keep`", keep.span)
         dimension, codes = model.indices[keep.name].dimension, bound.axes[keep.name].codes
         failing = codes[known.mask(_fails(known, keep.condition), (keep.name,))]
         dropped[dimension] = np.append(dropped.get(dimension, []), failing)

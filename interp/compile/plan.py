@@ -14,6 +14,7 @@ from interp.model.expressions import Law
 from interp.model.indices import Dimension
 from interp.model.model import Evidence, Model
 
+MOST_RIVALS_SEARCHED = 40
 USUAL_SIZE = 20
 """Stands for the length of an index when there are no data."""
 
@@ -51,13 +52,23 @@ def plan_integration(model: Model, sizes: Mapping[str, int] | None = None) -> Pl
         conflicts.nodes[name]["worth"] = size * (len(conflicts) + 1) + (name in behind_targets)
     chosen = set[str]()
     for rivals in nx.connected_components(conflicts):
-        compatible = nx.Graph()
-        compatible.add_nodes_from((name, conflicts.nodes[name]) for name in conflicts if name in rivals)
-        compatible.add_edges_from(p for p in itertools.combinations(compatible, 2) if not conflicts.has_edge(*p))
-        chosen.update(nx.max_weight_clique(compatible, weight="worth")[0])
+        chosen.update(_worthiest(conflicts, [name for name in conflicts if name in rivals]))
     integrated = tuple(name for name in written.sampled if name in chosen)
     sampled = tuple(name for name in written.sampled if name not in chosen)
     return Plan(sampled, integrated, written.forward, *_structure(model, integrated))
+
+
+def _worthiest(conflicts: nx.Graph, rivals: list[str]) -> list[str]:
+    """Rivals of which no two conflict. The search for the best such set takes exponential time."""
+    if len(rivals) > MOST_RIVALS_SEARCHED:
+        chosen: list[str] = []
+        for name in sorted(rivals, key=lambda name: -conflicts.nodes[name]["worth"]):
+            chosen += [name] * conflicts[name].keys().isdisjoint(chosen)
+        return chosen
+    compatible = nx.Graph()
+    compatible.add_nodes_from((name, conflicts.nodes[name]) for name in rivals)
+    compatible.add_edges_from(pair for pair in itertools.combinations(rivals, 2) if not conflicts.has_edge(*pair))
+    return nx.max_weight_clique(compatible, weight="worth")[0]
 
 
 def _conflicts(model: Model, informed: tuple[str, ...]) -> nx.Graph:
