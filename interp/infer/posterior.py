@@ -59,11 +59,11 @@ class Posterior:
         else:
             blocks = arrange(self.model, bound, plan, rows) if plan.integrated else Blocks([], {}, {})
         self.inputs: Inputs = Inputs(executable.arrays, groups, blocks)
-        self._free = {name: self._unconstrained_shape(name) for name in plan.sampled}
+        self.coordinates = {name: self._unconstrained_shape(name) for name in plan.sampled}
         self._noisy = {name: executable.shape(name) for name in plan.forward if self.model.latents[name].is_gaussian}
-        self.dimension = sum(map(math.prod, self._free.values()))
-        bounded = [self.model.latents[name].is_bounded for name in self._free]
-        self.is_bounded = np.repeat(np.array(bounded, bool), [math.prod(shape) for shape in self._free.values()])
+        self.dimension = sum(map(math.prod, self.coordinates.values()))
+        bounded = [self.model.latents[name].is_bounded for name in self.coordinates]
+        self.is_bounded = np.repeat(np.array(bounded, bool), [math.prod(shape) for shape in self.coordinates.values()])
         self.noise_size = blocks.cells + sum(map(math.prod, self._noisy.values()))
 
     @property
@@ -104,10 +104,10 @@ class Posterior:
         parts, draw = {}, self._drawing(seed)
 
         def value_of(name: str, distribution: Any) -> Array:
-            if name not in self._free:
+            if name not in self.coordinates:
                 return self.executable.placeholder(name, distribution)
             if name in self.uncentred and self.model.latents[name].is_gaussian:
-                parts[name] = draw(name, dist.Normal().expand(self._free[name]))
+                parts[name] = draw(name, dist.Normal().expand(self.coordinates[name]))
                 return coloured(distribution, parts[name])
             distribution, finish = _factored(distribution)
             value = given[name] if name in given else draw(name, distribution)
@@ -115,13 +115,13 @@ class Posterior:
             return finish(value)
 
         self.executable.run(inputs.arrays, value_of)
-        return jnp.concatenate([parts[name].ravel() for name in self._free])
+        return jnp.concatenate([parts[name].ravel() for name in self.coordinates])
 
     def run(
         self, point: Array, standard: dict[str, Array], inputs: Inputs, forward: Callable | None = None
     ) -> tuple[Trace, Array]:
         """The model at a point, with the Gaussian latents in `standard` as standard normals; and the log prior."""
-        free, log_prior = _split(point, self._free), [jnp.zeros(())]
+        free, log_prior = _split(point, self.coordinates), [jnp.zeros(())]
 
         def value_of(name: str, distribution: Any) -> Array:
             if name in standard:
