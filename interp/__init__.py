@@ -12,7 +12,7 @@ from interp.version import __version__
 
 if TYPE_CHECKING:
     from interp.analysis.compare import compare
-    from interp.analysis.comparison import Comparison, open_result
+    from interp.analysis.comparison import Comparison
     from interp.analysis.sensitivity_report import Sensitivity
     from interp.calibration.calibration import Calibration
     from interp.cells.cells import Cells
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from interp.render.figures.canvas import Plot
     from interp.render.figures.choose import plot
     from interp.render.report.page import Report, report
+    from interp.result_kinds import open_result
     from interp.results.outline import Outline
     from interp.results.result import Result
     from interp.results.table import Table
@@ -69,7 +70,7 @@ _IMPORTED_ON_USE = {
     "verify": "verification.verify",
     "Calibration": "calibration.calibration",
     "Result": "results.result",
-    "open_result": "analysis.comparison",
+    "open_result": "result_kinds",
     "Comparison": "analysis.comparison",
     "Sensitivity": "analysis.sensitivity_report",
     "Diagram": "render.diagram.diagram",

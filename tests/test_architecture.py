@@ -8,7 +8,7 @@ import interp
 PACKAGE = Path(interp.__file__).parent
 ORDER = (
     *("syntax", "model", "data", "compile", "units", "infer", "results", "simulate", "pipeline", "spec"),
-    *("analysis", "cells", "verification", "calibration", "gathering", "datasets"),
+    *("analysis", "cells", "verification", "calibration", "result_kinds", "gathering", "datasets"),
     *("render", "notebook", "cli", "__init__", "__main__"),
 )
 """The other modules of the top folder are helpers, which come first."""

@@ -7,32 +7,24 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import xarray as xr
 
+from interp.analysis.variants import POOLED
 from interp.errors import fault
-from interp.results.files import FORMAT_VERSION, read_tree, write_tree
+from interp.results.files import FORMAT_VERSION, write_tree
 from interp.results.marginal import mixture
 from interp.results.result import Result, plain
-from interp.results.rows import Entries, columns_for
+from interp.results.rows import Entries, by_key, columns_for
 from interp.results.showing import Showable
-from interp.results.statistics import Wanted, statistics
+from interp.results.statistics import Wanted, statistics, usual_and
 from interp.results.table import Column, Row, Table, notebook_html
 from interp.text import account_text
-from interp.units.factors import ratio
-from interp.units.spelling import product
+from interp.units.factors import ratio_of
 from interp.wording import listing, quoted
 
-if TYPE_CHECKING:
-    from interp.analysis.sensitivity_report import Sensitivity
-    from interp.calibration.calibration import Calibration
-    from interp.cells.cells import Cells
-    from interp.verification.verification import Verification
-
-POOLED = "pooled"
 _SCORES = Column("score", ("score",), "score"), Column("to best", ("difference", "difference_se"), "score")
 _GROUP = Column("data set", ("group",), "ess")
 
@@ -98,8 +90,8 @@ class Comparison(Showable):
             return {"sweep": fits}
         found: dict[str, Any] = {"fits": fits, "scores": self.scores, "notes": self.remarks}
         if self.pool:
-            rows = self._shown()[POOLED][0].rows([*statistics(), *(statistics(**wanted) if wanted else ())])
-            found[POOLED] = {"summary": {row.labels[0]: row.figures for row in rows}}
+            rows = self._shown()[POOLED][0].rows(usual_and(wanted))
+            found[POOLED] = {"summary": by_key(rows)}
         return plain(found)
 
     @property
@@ -126,7 +118,7 @@ class Comparison(Showable):
 
     def __repr__(self) -> str:
         notes = {"notes": self.remarks, "warnings": self.warnings}
-        return f"{self.table()}\n\n{account_text({heading: x for heading, x in notes.items() if x})}".rstrip()
+        return f"{self.table()}\n\n{account_text(notes)}".rstrip()
 
     def _repr_html_(self) -> str:
         return notebook_html(self.table(), self.warnings, {"notes": self.remarks})
@@ -143,27 +135,7 @@ class Comparison(Showable):
         }
 
 
-def open_result(path: str | os.PathLike) -> Result | Comparison | Sensitivity | Verification | Cells | Calibration:
-    """Read, whole, a file that `save` or `--out` wrote."""
-    tree = read_tree(path)
-    if "by" in tree.attrs:
-        from interp.cells.cells import Cells
-
-        return Cells(tree)
-    if "calibration" in tree.attrs:
-        from interp.calibration.calibration import Calibration
-
-        return Calibration(tree.to_dataset())
-    if "verification" in tree.attrs:
-        from interp.verification.verification import Verification
-
-        return Verification(tree.to_dataset())
-    if "sensitivity" in tree.attrs:
-        from interp.analysis.sensitivity_file import read_sensitivity
-
-        return read_sensitivity(tree)
-    if "comparison" not in tree.attrs:
-        return Result(tree)
+def read_comparison(tree: xr.DataTree) -> Comparison:
     about = json.loads(tree.attrs["comparison"])
     results = {name: Result(tree.children[f"fit_{place}"].copy()) for place, name in enumerate(about["results"], 1)}
     return Comparison(**about | {"results": results})
@@ -183,7 +155,7 @@ def _pooled(parts: list[Entries]) -> Entries:
     units = []
     for place, key in enumerate(first.keys):
         stated = list(dict.fromkeys(filter(None, (each.units.get(each.keys[place]) for each in parts))))
-        if any(not ratio(product([(Fraction(1), stated[0]), (Fraction(-1), x)])).is_one for x in stated[1:]):
+        if any(not ratio_of(stated[0], x).is_one for x in stated[1:]):
             raise fault(f"`{key}` is in {listing(stated)}, so it cannot be pooled", fix="give the data in one unit")
         units.append(stated[0] if stated else "")
     noise = np.nansum([1 / each.ess for each in parts], axis=0)

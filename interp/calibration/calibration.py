@@ -6,6 +6,7 @@ import dataclasses
 import json
 import os
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import xarray as xr
 from interp.calibration import uniformity
 from interp.calibration.ranks import FIT_TO_DATA
 from interp.results.files import write_tree
+from interp.results.outcomes import FAILED, FITTED, UNTRUSTED
 from interp.results.result import plain
 from interp.results.showing import Showable
 from interp.results.table import Column, Row, Table, notebook_html
@@ -22,7 +24,6 @@ from interp.wording import count, quoted
 
 FALSE_ALARMS = 0.01
 """The most often that a right engine fails, over all the quantities of a spec together."""
-UNTRUSTED, FAILED = "untrusted", "failed"
 _COLUMNS = (
     Column("in 17-83%", ("coverage66",), "probability"),
     Column("in 5-95%", ("coverage90",), "probability"),
@@ -41,7 +42,7 @@ class Calibration(Showable):
     @cached_property
     def ranks(self) -> dict[str, np.ndarray]:
         """By quantity, the share of the draws below the truth in each simulation whose fit passed its diagnostics."""
-        clean = self.simulations["rank"].values[self.simulations["outcome"].values == ""]
+        clean = self.simulations["rank"].values[self.simulations["outcome"].values == FITTED]
         return dict(zip(map(str, self.simulations["quantity"].values), clean.T, strict=True))
 
     @property
@@ -100,7 +101,8 @@ class Calibration(Showable):
             words = [_fault(name, self.ranks[name])] if is_failing else []
             words += [f"one of {entries[name]:,} entries each time"] * bool(entries[name] > 1)
             rows.append(Row((name,), figures, 1, "; ".join(words), trusted=not is_failing))
-        return Table(f"Calibration of {self._about['name']}", ("quantity",), _COLUMNS, rows)
+        name = PurePath(self.simulations.attrs["spec_name"]).stem.strip("<>")
+        return Table(f"Calibration of {name}", ("quantity",), _COLUMNS, rows)
 
     def overview(self) -> Table:
         """The table, with a small histogram of each quantity's ranks."""
@@ -125,7 +127,7 @@ class Calibration(Showable):
 
     def __repr__(self) -> str:
         notes = {"notes": self.remarks, "warnings": self.warnings}
-        return f"{self.overview()}\n\n{account_text({heading: x for heading, x in notes.items() if x})}"
+        return f"{self.overview()}\n\n{account_text(notes)}"
 
     def _repr_html_(self) -> str:
         return notebook_html(self.overview(), self.warnings, {"notes": self.remarks})

@@ -26,7 +26,7 @@ class Ranked:
 
     def rank(self, truth: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> float:
         entry = self.entries[rng.integers(len(self.entries))]
-        return rank_among(truth[entry], draws[:, *entry], rng)
+        return rank_among(truth[entry], draws[(slice(None), *entry)], rng)
 
 
 def candidates(known: Known) -> list[Reported]:
@@ -39,7 +39,7 @@ def candidates(known: Known) -> list[Reported]:
 
 def quantities(known: Known, some_truths: list[dict[str, np.ndarray]]) -> list[Ranked]:
     """Without the entries that are absent, or fixed like the diagonal of a correlation matrix."""
-    found = []
+    found = list[Ranked]()
     for each in candidates(known):
         values = np.stack([truth[each.variable] for truth in some_truths])
         is_fixed = _ties(values, values[0]).all(axis=0) | np.isnan(known[each.variable])

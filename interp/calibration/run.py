@@ -6,12 +6,11 @@ import dataclasses
 import json
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import PurePath
 
 import numpy as np
 import xarray as xr
 
-from interp.calibration.calibration import FAILED, UNTRUSTED, Calibration
+from interp.calibration.calibration import Calibration
 from interp.calibration.ranks import FIT_TO_DATA, candidates, quantities, rank_among
 from interp.calibration.stand_ins import StandIns, also_computed_with
 from interp.compile.known import Known
@@ -21,9 +20,8 @@ from interp.infer.simulator import Simulator
 from interp.options import Options
 from interp.progress import Progress
 from interp.results.account import data_lines
-from interp.results.files import FORMAT_VERSION
-from interp.results.provenance import library_versions, source_records
-from interp.results.stored_spec import spec_attributes
+from interp.results.outcomes import FAILED, FITTED, UNTRUSTED
+from interp.results.provenance import provenance
 from interp.syntax.files import SpecFile
 from interp.wording import count, listing, quoted
 from interp.workers import each_done
@@ -36,7 +34,7 @@ _METHODS = {"importance": "by importance sampling", "nuts": "by NUTS", "exact": 
 class Outcome:
     method: str
     ranks: list[float] = field(default_factory=list)
-    """None unless the fit passed its diagnostics."""
+    """Empty unless the fit passed its diagnostics."""
     doubt: str = ""
     error: InterpError | None = None
 
@@ -86,21 +84,13 @@ def calibrate(file: SpecFile, known: Known, options: Options, simulations: int, 
             "rank": (("simulation", "quantity"), [each.ranks or [np.nan] * len(names) for each in outcomes]),
             "entries": ("quantity", [*(len(each.entries) for each in trial.quantities), 1]),
             "method": ("simulation", [each.method for each in outcomes]),
-            "outcome": ("simulation", [FAILED if x.error else UNTRUSTED if x.doubt else "" for x in outcomes]),
+            "outcome": ("simulation", [FAILED if x.error else UNTRUSTED if x.doubt else FITTED for x in outcomes]),
             "reason": ("simulation", [each.doubt for each in outcomes]),
         },
         {"quantity": names},
     )
-    spec = spec_attributes(file)
-    about = {"name": PurePath(spec["spec_name"]).stem.strip("<>"), "account": _account(known, outcomes)}
-    provenance = {
-        "calibration": about,
-        "data_sources": source_records(known.bound.sources),
-        "options": dataclasses.asdict(options) | {"simulations": simulations},
-        "library_versions": library_versions(),
-    }
-    attrs = {key: json.dumps(value, default=str) for key, value in provenance.items()} | spec
-    return Calibration(simulated.assign_attrs(interp_format_version=FORMAT_VERSION, **attrs))
+    attrs = provenance(file, known, dataclasses.asdict(options) | {"simulations": simulations})
+    return Calibration(simulated.assign_attrs(attrs, calibration=json.dumps({"account": _account(known, outcomes)})))
 
 
 def _account(known: Known, outcomes: list[Outcome]) -> dict[str, list[str]]:

@@ -85,7 +85,7 @@ def test_a_broken_engine_fails(fault, text, quantity, words, monkeypatch):
     FAULTS[fault](monkeypatch)
     is_exact = text == LINEAR
     found = interp.parse(text).calibrate(sizes={"model": 8} if is_exact else None, simulations=500 if is_exact else 150)
-    assert not found.ok and quantity in found.failing and (found.simulations["outcome"] == "").all()
+    assert not found.ok and quantity in found.failing and (found.simulations["outcome"] == "fitted").all()
     assert words in next(row.description for row in found.table().rows if row.labels == (quantity,))
 
 
@@ -97,7 +97,7 @@ def test_only_the_log_likelihood_gives_away_an_engine_that_returns_the_prior(mon
 def test_fits_in_doubt_are_counted_and_never_ranked(monkeypatch):
     monkeypatch.setattr(Refitter, "__call__", lambda *_: Refit({}, None, 1, "nuts", "the chains disagree"))
     found = interp.parse(SPREAD).calibrate(simulations=20)
-    assert not found.ok and not found.failing and found.to_dict()["diagnostics"]["untrusted"] == 20
+    assert not found.ok and not found.failing and found.to_dict()["diagnostics"]["untrustworthy"] == 20
     assert "20 of 20 fits failed their diagnostics" in repr(found) and "the chains disagree" in found.report().html
 
 

@@ -29,6 +29,7 @@ def test_it_opens_whole(path, tmp_path):
     """Saved again, it has every group, variable and attribute that it had."""
     interp.open_result(path).save(tmp_path / "again.nc")
     then, now = (xr.load_datatree(each) for each in (path, tmp_path / "again.nc"))
+    now.attrs = {name: value for name, value in now.attrs.items() if name in then.attrs}
     xr.testing.assert_identical(now, then)
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from interp.analysis.comparison import open_result
 from interp.analysis.sensitivity_report import Sensitivity
 from interp.errors import fault
+from interp.result_kinds import open_result
 from interp.results.result import Result
 from interp.results.showing import Showable
 from interp.wording import told_apart

@@ -10,7 +10,8 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
-from interp.analysis.comparison import POOLED, Comparison
+from interp.analysis.comparison import Comparison
+from interp.analysis.variants import POOLED
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, beyond_the_axis, joined, only, quantiles, rows, split
 from interp.render.figures.drawing import marks

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from interp.analysis.comparison import POOLED, Comparison
+from interp.analysis.comparison import Comparison
+from interp.analysis.variants import POOLED
 from interp.render.figures.chart import MOST_ROWS, Chart, NotApplicable, joined, quantiles, rows
 from interp.render.figures.drawing.lettering import capitalised, literal
 from interp.render.figures.drawing.range_panels import draw_ranges
