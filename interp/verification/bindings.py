@@ -1,4 +1,4 @@
-"""The data of a verification. Specs that read alike share one binding."""
+"""The data of a verification. Specs that read alike share one reading."""
 
 from __future__ import annotations
 
@@ -19,8 +19,9 @@ class Bindings:
     def bound(self, model: Model, sources: list[Source]) -> Bound:
         key = _what_is_read(model), *((x.name, x.title, tuple(x.dataset.sizes.items())) for x in sources)
         if key not in self._bound:
-            self._bound[key] = reconciled(model, bind(model, sources))
-        return self._bound[key]
+            self._bound[key] = bind(model, sources)
+        # What is converted depends on the spec's formulas, and not only on what it reads.
+        return reconciled(model, self._bound[key])
 
 
 def _what_is_read(model: Model) -> str:

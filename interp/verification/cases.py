@@ -79,7 +79,7 @@ def _entrants(design: Design, data: Bindings) -> dict[str, Entrant]:
     entrants, eldest = dict[str, Entrant](), dict[str, Entrant]()
     for name, method in design.methods.items():
         family = design.families.get(name, name)
-        entrants[name] = (eldest[family].twin(method) if family in eldest else None) or Entrant(method, data)
+        entrants[name] = (eldest[family].twin(method, data) if family in eldest else None) or Entrant(method, data)
         eldest.setdefault(family, entrants[name])
     return entrants
 

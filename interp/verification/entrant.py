@@ -55,9 +55,11 @@ class Entrant:
         models = self.ensemble.axes[roles.letter]
         self._codes = dict(zip(map(likeness, models.names()), models.codes.tolist(), strict=True))
 
-    def twin(self, method: Method) -> Entrant | None:
+    def twin(self, method: Method, data: Bindings) -> Entrant | None:
         """For another value of a sweep, if that can share these truths and some of the work on each."""
         if (common := method.in_common(self.method)) is None:
+            return None
+        if data.bound(method.roles.readable, data.sources).units.conversions != self._whole.units.conversions:
             return None
         other = copy.copy(self)
         other.method, other._common = method, common

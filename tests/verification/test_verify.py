@@ -383,3 +383,19 @@ def test_a_forecast_that_may_never_be_reached_has_no_finite_score():
     assert always["crps"] == pytest.approx(by_hand([(np.array([11.0, 7, 6]), np.ones(3))] * 3, [14, 9, 4])["crps"])
     assert [each["name"] for each in found.to_dict()["calibration"][0]["crps"]] == ["least = 0.1"]
     assert "data:image/" in found.report().html
+
+
+@pytest.mark.parametrize("as_sweep", [False, True])
+def test_units_are_reconciled_for_each_spec_on_its_own(as_sweep):
+    """One formula has `b` converted to the units of `a`. The other converts it by hand, and must get it as it is."""
+    a, b, truth = np.random.default_rng(0).uniform(1, 2, (3, 8))
+    arrays = {"a": (a, "hPa"), "b": (100 * b, "Pa"), "truth": (truth, "hPa")}
+    data = xr.Dataset({k: ("model", x, {"units": u}) for k, (x, u) in arrays.items()}, {"model": list("ABCDEFGH")})
+    spec = interp.parse("""index m = model; data a_m; data b_m; data truth_m
+        v_m = a_m - b_m; X ~ Ensemble(v_m, over=m); analog X = truth_m; target X""")
+    if as_sweep:
+        found = interp.verify(spec, data, sweep="v_m = a_m - b_m, a_m - b_m/100")
+    else:
+        found = interp.verify({"converted": spec, "by hand": spec.set("v_m = a_m - b_m/100")}, data)
+    expected = by_hand([(np.delete(a - b, i), np.ones(7)) for i in range(8)], truth)["crps"]
+    assert found.scores["crps"].iloc[:2].tolist() == pytest.approx([expected] * 2)
