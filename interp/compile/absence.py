@@ -28,6 +28,25 @@ class Absence:
         """True where any NaN in known values reaches it, be it absence or made by arithmetic."""
         return self._spread(expr, arithmetic_too=True)
 
+    def unanswered(self, test: Expr) -> Expr:
+        """True where a condition rests on arithmetic of unknowns that has no answer. Only a draw can tell."""
+        known = self._model.is_known
+        if known(test) or isinstance(test, ex.IsNaN):
+            return FALSE
+        if ex.applies(test, "and", "or"):
+            left, right = test.operands
+            goes_on = left if ex.applies(test, "and") else apply("not", left)
+            return either(self.unanswered(left), both(goes_on, self.unanswered(right)))
+        if ex.is_condition(test) or isinstance(test, ex.Law):
+            return either(*map(self.unanswered, test.operands))
+        selects = any(isinstance(x, ex.Reduce) and not all(map(known, x.operands[1:])) for x in test.walk())
+        return ex.IsNaN(operands=(test,)) if selects or can_fail(test) else FALSE
+
+    def unanswered_where(self, expr: ex.Reduce) -> Expr:
+        """The same of a reduction's `where=`, unless the reduction is one that `anywhere` has made."""
+        value, where, *_ = expr.operands
+        return FALSE if (expr.reduction.name, value) == ("count", ONE) else anywhere(self.unanswered(where), expr.over)
+
     def empty(self, expr: Expr) -> Expr:
         """True where a reduction has nothing to reduce, or a window is not whole. It reads no unknown."""
         if isinstance(expr, ex.Along) and expr.transform.name == "rolling":
@@ -72,6 +91,10 @@ class Absence:
         if isinstance(expr, ex.Law):
             return anywhere(flags, (*expr.over, *(expr.partner or "")))
         return flags
+
+
+def can_fail(expr: Expr) -> bool:
+    return any(ex.applies(part, "/", "log", "sqrt", "^") for part in expr.walk())
 
 
 def _rolled(rolling: ex.Along, value: Expr) -> Expr:

@@ -7,7 +7,7 @@ import math
 import re
 
 from interp.compile import layout
-from interp.compile.absence import Absence, negation
+from interp.compile.absence import Absence, can_fail, negation
 from interp.compile.alignment import Aligner, Axes, Code
 from interp.compile.products import matrix_products
 from interp.compile.sizes import check_code
@@ -83,6 +83,8 @@ class Emitter(Aligner):
         check_code(code.text, expr)
         if ex.is_condition(expr):
             return self._unless_undefined(expr, Code(f"1.0 * {code.within(ATOM)}", code.axes, PRODUCT), expr)
+        if isinstance(expr, ex.Reduce):
+            code = self._nan_where(self.absence.unanswered_where(expr), code)
         if not self.model.is_known(expr) and (empty := self.absence.empty(expr)) != FALSE:
             return Code(f"filled({code.text}, {self.condition(empty, code.axes)})", code.axes)
         if ex.applies(expr, "if"):
@@ -94,7 +96,11 @@ class Emitter(Aligner):
 
     def _unless_undefined(self, expr: Expr, code: Code, test: Expr) -> Code:
         """Comparisons forget NaN, so it is put back."""
-        if not self.model.is_known(expr) or (undefined := self.absence.undefined(test)) == FALSE:
+        find = self.absence.undefined if self.model.is_known(expr) else self.absence.unanswered
+        return self._nan_where(find(test), code)
+
+    def _nan_where(self, undefined: Expr, code: Code) -> Code:
+        if undefined == FALSE:
             return code
         return Code(f"jnp.where({self.condition(undefined, code.axes)}, jnp.nan, {code.text})", code.axes)
 
@@ -208,8 +214,7 @@ class Emitter(Aligner):
             is_arithmetic = isinstance(part, ex.Apply) and not ex.is_condition(part)
             return dataclasses.replace(part, operands=tuple(map(guard, part.operands))) if is_arithmetic else part
 
-        can_fail = any(ex.applies(part, "/", "log", "sqrt", "^") for part in expr.walk())
-        return guard(expr) if can_fail and used != TRUE and known(used) and not known(expr) else expr
+        return guard(expr) if can_fail(expr) and used != TRUE and known(used) and not known(expr) else expr
 
     def _root_of_square(self, expr: ex.Apply) -> Expr | None:
         """`sigma` for `sqrt(sigma^2)`, where it cannot be negative."""

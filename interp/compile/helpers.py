@@ -28,7 +28,7 @@ _IMPORTS = (
 def definitions(*modules: str) -> dict[str, str]:
     """The source of each top-level function and class, by name."""
     found = {}
-    for module in modules or (*ON_DATA, "matrices", "distributions", "sampling"):
+    for module in modules or (*ON_DATA, "matrices", "distributions", "scalars", "sampling"):
         text = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
         for node in ast.parse(text).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):

@@ -131,6 +131,6 @@ def _numpy_namespace() -> dict[str, Any]:
 
 def _jax_namespace() -> dict[str, Any]:
     """Only densities need JAX, and they accept NumPy's arrays."""
-    from interp.compile.runtime import distributions
+    from interp.compile.runtime import scalars
 
-    return vars(distributions) | _numpy_namespace()
+    return vars(scalars) | _numpy_namespace()

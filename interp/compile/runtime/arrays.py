@@ -66,22 +66,31 @@ def centred(x: Array, axis: Any, where: Any, weights: Any) -> Array:
     return x - jnp.expand_dims(average(x, axis, where, weights), axis)
 
 
-def covariance(x: Array, y: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
-    """With equal weights, the divisor is n - 1."""
+def both_centred(x: Array, y: Array, axis: Any, where: Any, weights: Any) -> list[Array]:
+    """Each is spread over the reduced axes only, so that a matrix of covariances needs no mean for each pair."""
     ones = included(jnp.broadcast_arrays(x, y)[0], axis, True)[2]
-    products = centred(x * ones, axis, where, weights) * centred(y * ones, axis, where, weights)
+    return [centred(each * ones, axis, where, weights) for each in (x, y)]
+
+
+def unbiased(products: Array, axis: Any, where: Any, weights: Any) -> Array:
+    """The mean of products of centred values. With equal weights, the divisor is n - 1."""
     concentration = jnp.sum(shares(included(products, axis, where, weights)[2], axis) ** 2, axis)
     return average(products, axis, where, weights) / (1 - concentration)
 
 
+def covariance(x: Array, y: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
+    x, y = both_centred(x, y, axis, where, weights)
+    return unbiased(x * y, axis, where, weights)
+
+
 def correlation(x: Array, y: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
-    ones = included(jnp.broadcast_arrays(x, y)[0], axis, True)[2]
-    spreads = deviation(x * ones, axis, where, weights) * deviation(y * ones, axis, where, weights)
-    return covariance(x, y, axis, where, weights) / spreads
+    x, y = both_centred(x, y, axis, where, weights)
+    across, of_x, of_y = (unbiased(each, axis, where, weights) for each in (x * y, x**2, y**2))
+    return across / (jnp.sqrt(of_x) * jnp.sqrt(of_y))
 
 
 def variance(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
-    return covariance(x, x, axis, where, weights)
+    return unbiased(centred(x, axis, where, weights) ** 2, axis, where, weights)
 
 
 def deviation(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
@@ -90,7 +99,7 @@ def deviation(x: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Arr
 
 def trend(x: Array, time: Array, axis: Any, where: Any = True, weights: Any = 1.0) -> Array:
     """The least-squares slope."""
-    x, time = (centred(each, axis, where, weights) for each in jnp.broadcast_arrays(x, time))
+    x, time = both_centred(x, time, axis, where, weights)
     return average(time * x, axis, where, weights) / average(time**2, axis, where, weights)
 
 
