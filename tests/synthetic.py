@@ -19,11 +19,15 @@ def ensemble(models=12, seed=0, centre=3.0, spread=0.8, noise=0.1, most=4):
     return pd.DataFrame(rows, columns=["model", "member", "ECS"])
 
 
+def errors_in_quantiles(row, cdf):
+    """How far the probability below each quantile of a summary's row is out, in standard errors by its own `ess`."""
+    levels = np.array(list(LEVELS.values()))
+    return (np.array([cdf(row[name]) for name in LEVELS]) - levels) / np.sqrt(levels * (1 - levels) / row["ess"])
+
+
 def assert_follows(row, cdf):
-    """Each quantile of a summary's row has the right probability below it, given the effective size that it claims."""
-    for name, level in LEVELS.items():
-        error = np.sqrt(level * (1 - level) / row["ess"])
-        assert abs(cdf(row[name]) - level) < STANDARD_ERRORS * error, (name, row[name], cdf(row[name]))
+    errors = errors_in_quantiles(row, cdf)
+    assert (np.abs(errors) < STANDARD_ERRORS).all(), (errors, row)
 
 
 def grid_cdf(grid, log_density):

@@ -14,7 +14,6 @@ ORDER = (
 """The other modules of the top folder are helpers, which come first."""
 AGAINST_THE_ORDER = {
     ("data.bound", "units.record"),  # A binding carries its units.
-    ("infer.refit", "results.marginal"),
 }
 
 

@@ -150,7 +150,7 @@ class LeaveOut:
         batches: list = []
         if len(self._labels) <= MOST_IN_FULL or not compiled.dimension:
             return compiled.log_likelihoods(self._points), batches
-        return np.concatenate([x for _, x in compiled.log_densities(self._points, batches)]), batches
+        return np.concatenate([x for _, x in compiled.in_batches(self._points, batches)]), batches
 
     def _draws_of(self, quantity: Reported, compiled: Compiled, points: np.ndarray, batches: Sequence = ()) -> Marginal:
         drawn = compiled.complete(points, self._fit.rng("leave out"), [quantity.variable], silent, batches)

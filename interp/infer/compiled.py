@@ -12,13 +12,11 @@ import jax
 import numpy as np
 from scipy import special
 
-from interp.errors import InterpError, fault
 from interp.infer.batched import Batched
 from interp.infer.compilation import Compilation
-from interp.infer.posterior import Inputs, Posterior, is_invalid
+from interp.infer.posterior import Inputs, Posterior
 from interp.infer.priors import draw_prior, known_priors
 from interp.progress import Progress
-from interp.wording import listing
 
 MOST_STRATIFIED = 16
 MOST_REMEMBERED = 20_000_000
@@ -68,9 +66,13 @@ class Compiled:
     def log_likelihoods(self, points: np.ndarray) -> np.ndarray:
         if not self.dimension:
             return np.full(len(points), self._integrated_once()[1])
-        return np.concatenate([log_likelihood for _, log_likelihood in self.log_densities(points)])
+        return self.log_densities(points)[1]
 
-    def log_densities(self, points: np.ndarray, batches: list | None = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def log_densities(self, points: np.ndarray) -> np.ndarray:
+        """Two rows: the log priors and the log likelihoods."""
+        return np.concatenate(list(self.in_batches(points)), axis=1)
+
+    def in_batches(self, points: np.ndarray, batches: list | None = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The log priors and the log likelihoods, a batch at a time.
 
         If they are small enough, the batches are added to `batches`, which saves `complete` from integrating again.
@@ -115,36 +117,6 @@ class Compiled:
             done += size
             progress("drawing every variable", done / len(points))
         return values
-
-    def explain_nan(self, point: np.ndarray) -> InterpError | None:
-        """The fault in the spec that makes the density NaN at this point; None if only rounding does."""
-        posterior, model = self.posterior, self.posterior.model
-        zeros: dict = {name: np.zeros(posterior.executable.shape(name)) for name in posterior.plan.integrated}
-        nodes = [*(x for name, x in model.variables.items() if name in model.unknowns), *model.evidence]
-        needed = {*model.behind_evidence, *(x.name for x in model.evidence)}
-
-        def survey(point: jax.Array, inputs: Inputs) -> tuple[dict, dict]:
-            trace, _ = posterior.run(point, zeros, inputs)
-            broken = {name: jax.numpy.isnan(site["value"]).any() for name, site in trace.items()}
-            for name, site in trace.items():
-                if site["type"] == "sample":
-                    no_density = name not in zeros and jax.numpy.isnan(site["fn"].log_prob(site["value"])).any()
-                    broken[name] |= is_invalid(site["fn"]) | no_density
-            return broken, {name: trace[name]["value"] for name in posterior.plan.sampled}
-
-        code = Compilation(survey, ("survey", posterior.identity), (point, self.inputs), optimise=False)
-        broken, values = jax.tree.map(np.asarray, code(point, self.inputs))
-        culprit = next((node for node in nodes if node.name in needed and broken.get(node.name, False)), None)
-        if not culprit or not all(np.isfinite(values[name]).all() for name in values if name in culprit.reads):
-            return None
-        behind = [name for name in model.upstream(culprit.reads) if name in values]
-        at = listing(f"{name} = {np.array2string(values[name], precision=3, threshold=6)}" for name in behind)
-        return fault(
-            f"`{culprit.name}` has an impossible parameter, or is not a number" + (f", at {at}" if at else ""),
-            culprit.span,
-            "the priors must keep every spread positive, every covariance positive definite, and the argument of "
-            "every log or root in range: bound them with `lower=` and `upper=`, or choose other distributions",
-        )
 
     def _completed(
         self, points: np.ndarray, noise: np.ndarray, seeds: np.ndarray, batches: Sequence

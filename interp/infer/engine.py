@@ -13,12 +13,15 @@ from interp.compile.known import Known
 from interp.compile.plan import Plan, plan_as_written, plan_integration
 from interp.errors import fault
 from interp.infer.afterwards import afterwards
+from interp.infer.chains import are_sound, divergent_share, unsound_doubt
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import MOST_TAILS_CHECKED, has_far_tail
 from interp.infer.executable import Executable
-from interp.infer.importance import MOST_UNKNOWNS, runs_disagree, sample_by_importance
+from interp.infer.importance import MOST_FOR_FAR_TAILS, MOST_UNKNOWNS, runs_disagree, sample_by_importance
+from interp.infer.missed import missed_doubt
 from interp.infer.nuts import Nuts
 from interp.infer.posterior import Posterior
+from interp.infer.rounding import rounding_doubt
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure
 from interp.model.afterwards import before_draws
@@ -67,7 +70,7 @@ def infer(
         tails = _weighted_tails(compiled, sample, flat, rng)
     shape = sample.points.shape[:2]
     values = {name: marked(known, name, x, strict).reshape(*shape, *x.shape[1:]) for name, x in flat.items()}
-    return Draws(values, sample, compiled, fallback or doubt, tails)
+    return Draws(values, advised(sample, method), compiled, fallback or doubt, tails)
 
 
 def sample_points(
@@ -76,17 +79,21 @@ def sample_points(
     """The sample, the posterior in whose coordinates it is, and why importance sampling gave way, if it did."""
     if not compiled.dimension:
         return compiled, Sample("exact", np.zeros((2, draws // 2, 0)), draws), ""
-    if not by_importance:
-        return *_by_nuts(compiled, rng, draws, None, progress), ""
-    sample = sample_by_importance(compiled, rng, draws, progress)
-    if not sample.doubt:
-        return compiled, sample, ""
-    # Two sound runs that differ have found different modes, which a second try could hide.
-    if not runs_disagree(sample) and (other := _reparameterised(compiled, draws)):
-        again = sample_by_importance(other, rng, draws, progress)
-        if not again.doubt:
-            return other, again, ""
-    return *_by_nuts(compiled, rng, draws, sample.points[0], progress), sample.doubt
+    if by_importance:
+        final, sample = _by_importance(compiled, rng, draws, progress)
+        if fallback := sample.doubt:
+            final, sample = _by_nuts(compiled, rng, draws, sample.flat, progress)
+    else:
+        (final, sample), fallback = _by_nuts(compiled, rng, draws, np.zeros((0, compiled.dimension)), progress), ""
+    doubt = rounding_doubt(final, sample.flat, bool(sample.doubt)) or sample.doubt
+    return final, dataclasses.replace(sample, doubt=doubt, proposal=None if doubt else sample.proposal), fallback
+
+
+def advised(sample: Sample, method: str) -> Sample:
+    """With the remedy that comes first if the user chose the method."""
+    if method != "nuts" or not sample.doubt:
+        return sample
+    return dataclasses.replace(sample, doubt=f"{sample.doubt}. But first try without --method nuts")
 
 
 def planned(known: Known, method: str) -> tuple[Posterior, str]:
@@ -127,36 +134,62 @@ def _reparameterised(compiled: Compiled, draws: int) -> Compiled | None:
     return compiled.once("reparameterised", lambda: Compiled(other, draws)).for_posterior(other, compiled.inputs)
 
 
+def _by_importance(
+    compiled: Compiled, rng: np.random.Generator, draws: int, progress: Progress
+) -> tuple[Compiled, Sample]:
+    """As given; then reparameterised; then with far tails. A sample in doubt is that of the first try."""
+    sample = sample_by_importance(compiled, rng, draws, progress)
+    # Two sound runs that differ have found different modes, which a second try could hide.
+    if not sample.doubt or runs_disagree(sample):
+        return compiled, sample
+    if other := _reparameterised(compiled, draws):
+        again = sample_by_importance(other, rng, draws, progress)
+        if not again.doubt:
+            return other, again
+    if compiled.dimension <= MOST_FOR_FAR_TAILS:
+        again = sample_by_importance(compiled, rng, draws, progress, sample.flat)
+        if not again.doubt:
+            return compiled, again
+    return compiled, sample
+
+
 def _by_nuts(
-    compiled: Compiled, rng: np.random.Generator, draws: int, starts: np.ndarray | None, progress: Progress
+    given: Compiled, rng: np.random.Generator, draws: int, starts: np.ndarray, progress: Progress
 ) -> tuple[Compiled, Sample]:
     """As given; then reparameterised; then the better of the two, more slowly."""
-    given = compiled
     tried: list[tuple[Compiled, Nuts, Sample]] = []
 
     def attempt(compiled: Compiled, nuts: Nuts, acceptance: float) -> bool:
-        sample = nuts.sample(draws, acceptance, starts if compiled is given else None)
+        sample = nuts.sample(draws, acceptance, starts if compiled is given else starts[:0])
         tried.append((compiled, nuts, sample))
-        return not sample.doubt and sample.diagnostics["divergences"] <= 1
+        return are_sound(sample.diagnostics) and sample.diagnostics["divergences"] <= 1
 
     def best() -> tuple[Compiled, Nuts, Sample]:
-        def badness(sample: Sample) -> tuple:
-            found = sample.diagnostics
-            return bool(sample.doubt), max(found["r_hat"], 1.05), found["divergences"] / found["iterations"]
+        def badness(found: dict) -> tuple:
+            return not are_sound(found), max(found["r_hat"], 1.05), divergent_share(found)
 
-        return min(tried, key=lambda each: badness(each[2]))
+        return min(tried, key=lambda each: badness(each[2].diagnostics))
 
     try:
-        done = attempt(compiled, Nuts(compiled, rng, progress), 0.9)
+        done = attempt(given, Nuts(given, rng, progress), 0.9) or bool(rounding_doubt(given, tried[0][2].flat))
         # Chains that start in different modes and stay there are a finding: a fresh start would only hide it.
-        several_modes = starts is not None and tried[0][2].diagnostics["r_hat"] > 1.3 and len(starts) > 2
-        if not done and not several_modes and (other := _reparameterised(compiled, draws)):
+        several_modes = tried[0][2].diagnostics["r_hat"] > 1.3 and len(starts) > 2
+        if not done and not several_modes and (other := _reparameterised(given, draws)):
             done = attempt(other, Nuts(other, rng, progress), 0.9)
         if not done:
             attempt(*best()[:2], 0.99)
+        final, _, sample = best()
+        if are_sound(sample.diagnostics):
+            progress("looking for other modes", None)
+            ends = [each.points[:, -1] for own, _, each in tried if own is final and each is not sample]
+            hints = np.concatenate([starts[: 12 * (final is given)], *ends])
+            with np.errstate(all="ignore"):
+                doubt = missed_doubt(final, sample.flat, sample.diagnostics["least_ess"], hints, rng)
+        else:
+            doubt = unsound_doubt(final, sample.points, sample.statistics["diverging"], sample.diagnostics)
     except NumericalFailure as failure:
         raise fault(f"this spec cannot be computed: {failure}", fix="look for extreme priors or powers") from None
-    return best()[0], best()[2]
+    return final, dataclasses.replace(sample, doubt=doubt)
 
 
 def _stored(known: Known, draws: int) -> list[str]:

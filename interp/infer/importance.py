@@ -4,79 +4,48 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from interp.infer.compiled import Compiled
-from interp.infer.diagnostics import LARGEST_PARETO_K, pareto_k, weights_ess
-from interp.infer.modes import Mode, find_modes, mode_at
-from interp.infer.proposal import Component, Proposal
+from interp.infer.diagnostics import LARGEST_PARETO_K
+from interp.infer.modes import Mode, mode_at
+from interp.infer.proposal import FAR_TAILS, Component, Proposal, Tails
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure, log_weights, screened_prior
+from interp.infer.search import LEAST_MASS, Search, has_heavy_tails, most_modes
+from interp.infer.weighted import Weighted, disagreement
 from interp.progress import Progress, silent
 
 MOST_UNKNOWNS = 120
+MOST_FOR_FAR_TAILS = 20
+"""Unknowns. With more, draws far from the modes are all wasted."""
 MOST_ROUNDS = 14
 BATCH = 512
-MOST_COMPONENTS = 6
-FINAL_ATTEMPTS = 4
+MOST_SPLITS = 5
+FINAL_ATTEMPTS = 6
 MOST_PATCHES = 3
+MOST_WIDENING = 30
 LEAST_EFFICIENCY = 0.01
 LARGEST_DISAGREEMENT = 4.5
 """In standard errors."""
+LARGEST_WEIGHT = 30
+"""A mode is left out of the proposal if its top would have this many times the mean weight."""
 _DIFFERED = "two independent runs differed"
 
 
-@dataclass(frozen=True)
-class Weighted:
-    points: np.ndarray
-    log_weights: np.ndarray
-    batches: Sequence = ()
-    """As `Compiled.complete` takes them."""
+def sample_by_importance(
+    compiled: Compiled, rng: np.random.Generator, draws: int, progress: Progress, hints: np.ndarray | None = None
+) -> Sample:
+    """If the sample is in doubt, its points are places from which to start again.
 
-    @cached_property
-    def weights(self) -> np.ndarray:
-        weights = np.exp(self.log_weights - self.log_weights.max())
-        return weights / weights.sum()
-
-    @cached_property
-    def ess(self) -> float:
-        return weights_ess(self.weights)
-
-    @property
-    def efficiency(self) -> float:
-        return self.ess / len(self.points)
-
-    @cached_property
-    def pareto_k(self) -> float:
-        return pareto_k(self.weights)
-
-    @property
-    def log_evidence(self) -> float:
-        return float(self.log_weights.max() - np.log(self.weights.max() * len(self.points)))
-
-    def tempered(self, ess: float) -> np.ndarray:
-        """Weights flattened just enough to give this effective size. Only adaptation uses them."""
-        relative, power = self.log_weights - self.log_weights.max(), 1.0
-        while weights_ess(weights := np.exp(power * relative)) < ess and power > 1e-9:
-            power *= 0.7
-        return weights
-
-    def resampled(self, rng: np.random.Generator, number: int) -> np.ndarray:
-        levels = (np.arange(number) + rng.random()) / number * (1 - 1e-9)
-        return self.points[rng.permutation(np.searchsorted(np.cumsum(self.weights), levels, "right"))]
-
-
-def sample_by_importance(compiled: Compiled, rng: np.random.Generator, draws: int, progress: Progress) -> Sample:
-    """If the sample is in doubt, its points are places from which to start chains."""
+    Given such `hints`, this is a second try, which expects far tails.
+    """
     wanted = 1.5 * max(draws, 2000)
     runs = [_Run(compiled, own, progress) for own in rng.spawn(2)]
     with ThreadPoolExecutor(len(runs)) as threads:
-        pending = [threads.submit(run.sample, wanted) for run in runs]
+        pending = [threads.submit(run.sample, wanted, hints) for run in runs]
         compiled.prepare_completion()
         try:
             first, second = (each.result() for each in pending)
@@ -94,7 +63,8 @@ def sample_by_importance(compiled: Compiled, rng: np.random.Generator, draws: in
         "proposals": len(first.points) + len(second.points),
         "log_evidence": float(np.logaddexp(first.log_evidence, second.log_evidence) - math.log(2)),
     }
-    if doubt := _doubt(diagnostics, wanted):
+    left_out = runs[0].leaves_out_modes(first) or runs[1].leaves_out_modes(second)
+    if doubt := _doubt(diagnostics, wanted) or "the posterior has more modes than the proposal holds" * left_out:
         return Sample("importance", np.concatenate([run.starts() for run in runs])[None], None, diagnostics, doubt)
     points = np.stack([each.resampled(rng, draws // 2) for each in (first, second)])
     weighted = first.points[:4000], first.weights[:4000]
@@ -103,7 +73,10 @@ def sample_by_importance(compiled: Compiled, rng: np.random.Generator, draws: in
 
 
 def sample_again(compiled: Compiled, start: Proposal, rng: np.random.Generator, number: int) -> Weighted | None:
-    """One run from a proposal that suited similar data. None unless it gives half of `number` as effective draws."""
+    """One run from a proposal that suited similar data.
+
+    None unless it gives half of `number` as effective draws, and no other mode comes to light.
+    """
     run, efficiency = _Run(compiled, rng, silent), 0.0
     run.proposal = start
     with np.errstate(all="ignore"), contextlib.suppress(NumericalFailure):
@@ -113,35 +86,35 @@ def sample_again(compiled: Compiled, start: Proposal, rng: np.random.Generator, 
             if efficiency > 0.6 or 0.1 < efficiency < 1.15 * before:
                 break
             run.learn(pilot, split=False)
-        for _ in range(3 if efficiency > 0.1 else 0):
+        # A proposal that has spread so far may have lost sight of a narrow mode where it began.
+        if efficiency <= 0.1 or (run.proposal.main.scale > MOST_WIDENING * start.main.scale).any():
+            return None
+        for _ in range(3):
             final = run.weighted(BATCH * max(math.ceil(0.55 * number / efficiency / BATCH), 2), "sampling", [])
             if final.ess >= number / 2 and final.pareto_k <= LARGEST_PARETO_K:
-                return final
+                run.look_around(final)
+                return None if run.leaves_out_modes(final) else final
             efficiency = max(0.9 * final.efficiency, 0.1)
             run.learn(final, split=False)
     return None
 
 
-def disagreement(first: Weighted, second: Weighted) -> float:
-    """The largest difference between two runs, in standard errors: in the evidence or any coordinate's quantiles."""
-    noise = sum(max(1 / each.ess - 1 / len(each.points), 1e-9) for each in (first, second))
-    worst = abs(first.log_evidence - second.log_evidence) / math.sqrt(noise)
-    some = np.concatenate([each.resampled(np.random.default_rng(0), 1000) for each in (first, second)])
-    for cut in np.quantile(some, [0.05, 0.5, 0.95], axis=0):
-        below = [each.points < cut for each in (first, second)]
-        shares = [each.weights @ flags for each, flags in zip((first, second), below, strict=True)]
-        mean = (shares[0] + shares[1]) / 2
-        variance = sum(
-            (each.weights**2 @ flags) * (1 - 2 * mean) + mean**2 / each.ess
-            for each, flags in zip((first, second), below, strict=True)
-        )
-        worst = max(worst, float(np.max(np.abs(shares[0] - shares[1]) / np.sqrt(variance + 1e-12))))
-    return worst
+def explore_tails(compiled: Compiled, hints: np.ndarray, rng: np.random.Generator) -> Weighted | None:
+    """One short run that expects far tails, as a check on chains. Its weights may be poor."""
+    if compiled.dimension <= MOST_FOR_FAR_TAILS:
+        with contextlib.suppress(NumericalFailure):
+            return _Run(compiled, rng, silent).sample(3000, hints)
+    return None
 
 
 def runs_disagree(sample: Sample) -> bool:
     """Whether the two runs differ although each looked sound."""
     return sample.doubt.startswith(_DIFFERED)
+
+
+def _misses_thin_tail(final: Weighted) -> bool:
+    """Weights of infinite variance that are also large: beyond them lies mass that was not visited at all."""
+    return final.pareto_k > 0.5 and final.weights.max() * final.ess > 10
 
 
 def _doubt(diagnostics: dict[str, float], wanted: float) -> str:
@@ -158,52 +131,83 @@ class _Run:
     def __init__(self, compiled: Compiled, rng: np.random.Generator, progress: Progress) -> None:
         self._compiled, self._rng, self._progress = compiled, rng, progress
         self._spare = np.zeros((0, compiled.dimension))
-        self.cancelled = self.has_several_modes = False
+        self._modes: list[Mode] = []
+        self.cancelled = False
 
-    def sample(self, wanted: float) -> Weighted:
+    def sample(self, wanted: float, hints: np.ndarray | None) -> Weighted:
         """The weights returned are untempered, and from a fresh batch of a frozen proposal."""
         with np.errstate(all="ignore"):
-            self.proposal = self._first_proposal()
+            self.proposal = self._first_proposal(hints)
             efficiency = self._adapt()
-            for _ in range(FINAL_ATTEMPTS):
+            for attempt in range(1, FINAL_ATTEMPTS + 1):
                 hopeless = efficiency < LEAST_EFFICIENCY
                 final = self.weighted(4000 if hopeless else int(1.15 * wanted / efficiency), "sampling")
-                if hopeless or (final.ess >= 0.8 * wanted and final.pareto_k <= LARGEST_PARETO_K):
+                is_sound = final.ess >= 0.8 * wanted and final.pareto_k <= LARGEST_PARETO_K
+                needs_patch = self._compiled.dimension <= MOST_FOR_FAR_TAILS and _misses_thin_tail(final)
+                if hopeless or (is_sound and not needs_patch) or attempt == FINAL_ATTEMPTS:
                     break
                 efficiency = (efficiency + final.efficiency) / 2
-                if final.efficiency > 0.5:
+                if final.efficiency < (0.3 if needs_patch else 0.5):
+                    self.learn(final.first(60_000), split=True)
+                if needs_patch or final.efficiency >= 0.5:
                     self._patch(final)
-                else:
-                    self.learn(Weighted(final.points[:60_000], final.log_weights[:60_000]), split=True)
         return final
+
+    @property
+    def has_several_modes(self) -> bool:
+        return sum(math.exp(mode.log_mass - self._modes[0].log_mass) for mode in self._modes[1:]) > LEAST_MASS
+
+    def leaves_out_modes(self, final: Weighted) -> bool:
+        """Whether modes that the proposal hardly visits hold enough of the posterior to matter."""
+        tops = np.array([mode.point for mode in self._modes])
+        heights, masses = np.array([(mode.height, mode.log_mass) for mode in self._modes]).T - final.log_evidence
+        with np.errstate(all="ignore"):
+            log_prior = self._compiled.log_densities(tops)[0] if len(tops) > 1 else np.full(1, -np.inf)
+            weights = np.exp(heights - self.proposal.log_density(tops, log_prior))
+            return bool(np.exp(masses[weights > LARGEST_WEIGHT]).sum() > LEAST_MASS)
+
+    def look_around(self, final: Weighted) -> None:
+        """Search outwards from a proposal that was not built on this posterior's own modes."""
+        main = self.proposal.main
+        prior = self._from_prior(64)
+        factor = main.scale[:, None] * main.factor
+        mode = Mode(main.centre, factor, final.log_evidence - Mode(main.centre, factor, 0.0).log_mass)
+        self._modes = self._search(prior[np.isfinite(prior).all(axis=1)]).from_mode(mode)
 
     def starts(self) -> np.ndarray:
         """A point in each mode that matters."""
         pairs = zip(self.proposal.components, self.proposal.masses, strict=True)
-        return np.concatenate([component.draw(self._rng, 1, wide=False) for component, mass in pairs if mass > 0.003])
+        return np.concatenate([component.draw(self._rng, 1) for component, mass in pairs if mass > 0.003])
 
-    def _first_proposal(self) -> Proposal:
+    def _search(self, prior: np.ndarray) -> Search:
+        follow_data = has_heavy_tails(self._compiled.posterior.model)
+        return Search(lambda points: self._evaluate(points, "finding the modes"), prior, follow_data)
+
+    def _first_proposal(self, hints: np.ndarray | None) -> Proposal:
         points, log_prior, log_likelihood = screened_prior(self._compiled, self._rng)
         if len(points) < 4:
             raise NumericalFailure("almost no draw from the priors could have given the data")
-        low, high = np.quantile(points, [0.16, 0.84], axis=0)
-        number = int(np.clip(100 // self._compiled.dimension, 4, 24))
-        best = np.argsort(-(log_prior + log_likelihood))[: number // 2]
-        starts = np.concatenate([points[best], points[: number // 2]])
         self._progress("finding the modes", None)
-        modes = find_modes(self._log_posterior, starts, np.maximum((high - low) / 2, 1e-300))
+        search = self._search(points)
+        self._modes, self._log_posterior = search.from_prior(log_prior + log_likelihood, hints), search.log_density
+        modes = self._modes[: most_modes(self._compiled.dimension)]
         masses = np.exp([mode.log_mass - modes[0].log_mass for mode in modes])
-        self.has_several_modes = masses[1:].sum() > 1e-3
-        return Proposal([Component.normal(mode.point, 1.1 * mode.factor) for mode in modes], masses / masses.sum())
+        components = [Component.normal(mode.point, 1.1 * mode.factor) for mode in modes]
+        return Proposal(components, masses / masses.sum(), Tails() if hints is None else FAR_TAILS)
+
+    def _can_split(self, batch: Weighted) -> bool:
+        size = self._compiled.dimension
+        most = min(len(self._modes), most_modes(size)) + MOST_SPLITS
+        return len(self.proposal.components) < most and batch.ess > 40 * size
 
     def _adapt(self) -> float:
         """Refit the proposal until it stops improving. Returns its efficiency."""
-        size, history = max(2000, 150 * self._compiled.dimension), [0.0]
+        size, history = max(2000, 150 * self._compiled.dimension, 300 * len(self.proposal.components)), [0.0]
         for _ in range(MOST_ROUNDS):
             batch = self.weighted(size, "adapting")
             history.append(batch.efficiency)
             stalled = len(history) > 3 and history[-1] < 1.15 * max(history[-3:-1])
-            can_split = len(self.proposal.components) < MOST_COMPONENTS and batch.ess > 40 * self._compiled.dimension
+            can_split = self._can_split(batch)
             self.learn(batch, split=stalled and can_split and history[-1] < 0.3)
             if history[-1] > 0.6 or (stalled and (history[-1] > 0.3 or (len(history) > 7 and not can_split))):
                 break
@@ -211,31 +215,32 @@ class _Run:
 
     def learn(self, batch: Weighted, split: bool) -> None:
         size = self._compiled.dimension
-        split = split and len(self.proposal.components) < MOST_COMPONENTS and batch.ess > 40 * size
+        split = split and self._can_split(batch)
         weights = batch.tempered(min(len(batch.points) / 10, 10 * size + 60))
         proposal = self.proposal.split() if split else self.proposal
         for _ in range(5 if split else min(len(proposal.components), 2)):
-            proposal = proposal.refitted(batch.points, weights)
+            proposal = proposal.refitted(batch.points, weights, batch.log_prior)
         self.proposal = proposal
 
     def _patch(self, batch: Weighted) -> None:
         """Refitting follows the bulk. Where only a thin, bending tail is missed, add components along it."""
         components, masses = self.proposal.components, self.proposal.masses
-        widths, patches = components[masses.argmax()].scale / 4, list[Mode]()
+        widths, patches = self.proposal.main.scale / 4, list[Mode]()
         for point in batch.points[np.argsort(-batch.log_weights)[:20]]:
             if len(patches) < MOST_PATCHES and not any(patch.holds(point) for patch in patches):
                 patches.append(mode_at(self._log_posterior, point, self._log_posterior(point[None])[0], widths))
         added = [Component.normal(patch.point, 1.3 * patch.factor) for patch in patches]
-        self.proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))))
+        self.proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))), self.proposal.tails)
 
     def weighted(self, number: int, stage: str, batches: list | None = None) -> Weighted:
         points = self.proposal.draw(self._rng, number, self._from_prior)
         log_prior, log_likelihood = self._evaluate(points, stage, batches)
-        log_proposal = self.proposal.log_density(points, np.nan_to_num(log_prior, nan=-np.inf, neginf=-np.inf))
+        from_prior = np.nan_to_num(log_prior, nan=-np.inf, neginf=-np.inf)
+        log_proposal = self.proposal.log_density(points, from_prior)
         found = log_weights(self._compiled, points, log_prior, log_likelihood, log_proposal)
         if not np.isfinite(found.max()):
             raise NumericalFailure("no proposal had any weight")
-        return Weighted(np.where(np.isfinite(points), points, 0.0), found, batches or ())
+        return Weighted(np.where(np.isfinite(points), points, 0.0), found, from_prior, batches or ())
 
     def _from_prior(self, number: int) -> np.ndarray:
         """A whole batch costs no more than a few points, so the rest are kept for the next rounds."""
@@ -244,14 +249,9 @@ class _Run:
         points, self._spare = self._spare[:number], self._spare[number:]
         return points
 
-    def _log_posterior(self, points: np.ndarray) -> np.ndarray:
-        """For the search for modes, whose wild steps prove nothing by being NaN."""
-        total = np.add(*self._evaluate(points, "finding the modes"))
-        return np.where(np.isfinite(total), total, -np.inf)
-
     def _evaluate(self, points: np.ndarray, stage: str, batches: list | None = None) -> np.ndarray:
         parts = []
-        for part in self._compiled.log_densities(points, batches):
+        for part in self._compiled.in_batches(points, batches):
             if self.cancelled:
                 raise NumericalFailure("the other run ended")
             parts.append(part)

@@ -5,17 +5,20 @@ Derivatives come from differences of the batched density, so no gradient has to 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 LogDensity = Callable[[np.ndarray], np.ndarray]
+"""It may be -inf, but not NaN."""
 
-MOST_MODES = 6
 MOST_STEPS = 80
 NEGLIGIBLE = 12.0
-"""A mode is dropped if the log of its mass is this far below the best."""
+"""A mode does not matter if the log of its mass is this far below the best."""
+VALLEY = 0.5
+"""The least dip in the log density that counts as parting two hills."""
 _STEP_LENGTHS = 2.0 ** np.array([-14, -10, -7, -5, -3, -2, -1, 0, 1, 2, 4, 6, 9])
 
 
@@ -24,30 +27,47 @@ class Mode:
     point: np.ndarray
     factor: np.ndarray
     """The Cholesky factor of the covariance that matches the curvature."""
-    log_mass: float
+    height: float
 
-    def holds(self, point: np.ndarray) -> bool:
-        return bool(np.sum(np.linalg.solve(self.factor, point - self.point) ** 2) < 4 + len(point))
+    @cached_property
+    def log_mass(self) -> float:
+        """Laplace's approximation."""
+        return self.height + np.sum(np.log(np.sqrt(2 * np.pi) * np.diag(self.factor)))
+
+    @cached_property
+    def whitening(self) -> np.ndarray:
+        return np.linalg.inv(self.factor).T
+
+    def holds(self, points: np.ndarray, heights: np.ndarray | float = -np.inf) -> np.ndarray:
+        """A point that stands well above the mode is on a spike of its own, however near it is."""
+        distances = np.sum(((points - self.point) @ self.whitening) ** 2, axis=-1)
+        return (distances < 4 + len(self.point)) & (heights < self.height + 2)
 
 
-def find_modes(log_density: LogDensity, starts: np.ndarray, spread: np.ndarray) -> list[Mode]:
-    """`spread` is the rough width of each coordinate's prior. The density may be -inf, but not NaN."""
-    points, heights, widths = _climb(log_density, starts.copy(), spread)
-    modes: list[Mode] = []
-    for best in np.argsort(-heights):
+def new_modes(log_density: LogDensity, starts: np.ndarray, spread: np.ndarray, known: Sequence[Mode]) -> list[Mode]:
+    """Those above the starts that are not known. `spread` is the rough width of each coordinate's prior."""
+    points, heights, widths = climb(log_density, starts, spread, known)
+    modes = list(known)
+    for at in np.argsort(-heights):
         # However wide a mode is, it is not much wider than the prior.
-        most = heights[best] + np.sum(np.log(3 * np.minimum(spread, 30 * widths[best])))
-        if modes and (most < modes[0].log_mass - NEGLIGIBLE or any(mode.holds(points[best]) for mode in modes)):
-            continue
-        modes.append(mode_at(log_density, points[best], heights[best], widths[best]))
-        if len(modes) == 2 * MOST_MODES:
-            break
-    modes.sort(key=lambda mode: -mode.log_mass)
-    return [mode for mode in modes[:MOST_MODES] if mode.log_mass >= modes[0].log_mass - NEGLIGIBLE]
+        most = heights[at] + np.sum(np.log(7.5 * np.minimum(spread, 30 * widths[at])))
+        if not any(most < mode.log_mass - NEGLIGIBLE or mode.holds(points[at], heights[at]) for mode in modes):
+            modes.append(mode_at(log_density, points[at], heights[at], widths[at]))
+    return modes[len(known) :]
 
 
-def _climb(log_density: LogDensity, points: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, ...]:
-    """BFGS, which starts afresh whenever a step scaled by each coordinate's own curvature does better."""
+def climb(
+    log_density: LogDensity,
+    starts: np.ndarray,
+    spread: np.ndarray,
+    known: Sequence[Mode] = (),
+    lengths: np.ndarray = _STEP_LENGTHS,
+) -> tuple[np.ndarray, ...]:
+    """The point, height and widths at which each start ends: at a top, or on entering a known mode.
+
+    This is BFGS, which starts afresh whenever a step scaled by each coordinate's own curvature does better.
+    """
+    points = starts.copy()
     number, size = points.shape
     heights, widths = log_density(points), np.tile(spread / 10, (number, 1))
     inverse, moved, slopes = np.zeros((number, size, size)), np.zeros_like(points), np.zeros_like(points)
@@ -59,15 +79,20 @@ def _climb(log_density: LogDensity, points: np.ndarray, spread: np.ndarray) -> t
         for each, new in zip(live, slope, strict=True):
             inverse[each] = _updated(inverse[each], moved[each], slopes[each] - new, widths[each])
         ways = np.stack([np.einsum("sij,sj->si", inverse[live], slope), widths[live] ** 2 * slope], axis=1)
-        steps = (ways[:, :, None] * _STEP_LENGTHS[:, None]).reshape(len(live), -1, size)
-        reached = log_density((points[live, None] + steps).reshape(-1, size)).reshape(len(live), -1)
+        steps = (ways[:, :, None] * lengths[:, None]).reshape(len(live), -1, size)
+        along = log_density((points[live, None] + steps).reshape(-1, size)).reshape(len(live), 2, -1)
+        # A step across a valley would leave this hill for a higher one, which is not what is sought.
+        crossed = np.logical_or.accumulate(along < np.maximum.accumulate(along, axis=2) - VALLEY, axis=2)
+        reached = np.where(crossed, -np.inf, along).reshape(len(live), -1)
         best = reached.argmax(axis=1)
         gain = reached.max(axis=1) - heights[live]
         moved[live] = np.where(gain[:, None] > 0, steps[np.arange(len(live)), best], 0)
         points[live] += moved[live]
         heights[live], slopes[live] = np.maximum(heights[live], reached.max(axis=1)), slope
-        inverse[live[best >= len(_STEP_LENGTHS)]] = 0
+        inverse[live[best >= len(lengths)]] = 0
         stalls[live] = np.where(gain > 0.01, 0, stalls[live] + 1)
+        for mode in known:
+            stalls[mode.holds(points, heights)] = 2
     return points, heights, widths
 
 
@@ -105,4 +130,4 @@ def mode_at(log_density: LogDensity, point: np.ndarray, height: float, widths: n
     values, ways = np.linalg.eigh(np.where(np.isfinite(bend), bend, np.eye(size)))
     variances = np.where(values > 1e-9, 1 / np.abs(values), 1.0)
     factor = widths[:, None] * np.linalg.cholesky((ways * variances) @ ways.T + 1e-9 * variances.max() * np.eye(size))
-    return Mode(point, factor, height + np.sum(np.log(np.diag(factor))))
+    return Mode(point, factor, height)

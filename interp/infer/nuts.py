@@ -15,9 +15,9 @@ import numpy as np
 from jax import Array
 
 from interp.errors import fault
+from interp.infer.chains import LARGEST_DIVERGENT_SHARE, LARGEST_R_HAT, LEAST_ESS, chain_diagnostics, divergent_share
 from interp.infer.compilation import Compilation
 from interp.infer.compiled import Compiled
-from interp.infer.diagnostics import chain_mixing
 from interp.infer.executable import numpyro
 from interp.infer.posterior import Inputs, Posterior
 from interp.infer.sample import Sample
@@ -32,9 +32,6 @@ WARM_UP = (1, 1, 1, 1, 2, 3)
 LARGEST_DENSE = 300
 MOST_THINNING = 8
 MOST_GRADIENTS = 20_000_000
-LARGEST_R_HAT = 1.01
-LEAST_ESS = 400
-LARGEST_DIVERGENT_SHARE = 0.001
 
 
 @dataclass(frozen=True)
@@ -57,11 +54,12 @@ class Nuts:
             "nuts", lambda: Compilation(_kernel(posterior), ("nuts", posterior.identity), example)
         )
 
-    def sample(self, draws: int, acceptance: float, starts: np.ndarray | None = None) -> Sample:
+    def sample(self, draws: int, acceptance: float, starts: np.ndarray) -> Sample:
+        """The sample comes with its diagnostics, but is not yet judged by them."""
         self._acceptance = acceptance
         points, self._metric = self._starting_points()
-        if starts is not None and len(starts):
-            usable = np.isfinite(np.concatenate(list(self._compiled.log_densities(starts)), axis=1).sum(axis=0))
+        if len(starts):
+            usable = np.isfinite(self._compiled.log_densities(starts).sum(axis=0))
             points = np.concatenate([starts[usable], points])[: max(CHAINS, usable.sum())]
             points = points[_far_apart(points)]
         self._chains = [_Chain(point, 0.1, rng) for point, rng in zip(points, self._rng.spawn(CHAINS), strict=True)]
@@ -78,18 +76,18 @@ class Nuts:
         stretches = max(-(-each // STRETCH), 5)
         run = self._run(stretches, "NUTS: sampling", 0, stretches)
         for _ in range(MOST_THINNING - 1):
-            found = _diagnostics(run)
+            found = chain_diagnostics(run["point"], run["diverging"])
             enough = found["least_ess"] >= max(0.75 * draws, LEAST_ESS) and found["r_hat"] <= LARGEST_R_HAT
-            hopeless = found["r_hat"] > 1.3 or found["divergences"] > 5 * LARGEST_DIVERGENT_SHARE * found["iterations"]
+            hopeless = found["r_hat"] > 1.3 or divergent_share(found) > 5 * LARGEST_DIVERGENT_SHARE
             if enough or hopeless or run["n_steps"].sum() > MOST_GRADIENTS:
                 break
             more = self._run(stretches, "NUTS: sampling more, for precision", 0, stretches)
             run = {key: np.concatenate([run[key], more[key]], axis=1) for key in run}
 
-        found = _diagnostics(run) | {"target_acceptance": acceptance}
+        found = chain_diagnostics(run["point"], run["diverging"]) | {"target_acceptance": acceptance}
         kept = np.linspace(0, run["point"].shape[1] - 1, each).astype(int)
         statistics = {key: run[key][:, kept] for key in ("diverging", "energy", "n_steps", "acceptance_rate")}
-        return Sample("nuts", run["point"][:, kept], None, found, _doubt(found), statistics)
+        return Sample("nuts", run["point"][:, kept], None, found, statistics=statistics)
 
     def _starting_points(self) -> tuple[np.ndarray, np.ndarray]:
         """The likeliest of each quarter of the prior draws, and a first, cautious metric."""
@@ -207,23 +205,3 @@ def _far_apart(points: np.ndarray) -> list[int]:
     while len(chosen) < CHAINS:
         chosen.append(int(np.linalg.norm(scaled[:, None] - scaled[chosen], axis=-1).min(axis=1).argmax()))
     return chosen
-
-
-def _diagnostics(run: dict[str, np.ndarray]) -> dict[str, Any]:
-    ess, r_hat = chain_mixing(run["point"])
-    return {
-        "r_hat": float(np.nan_to_num(r_hat, nan=np.inf, posinf=np.inf).max()),
-        "least_ess": float(ess.min()),
-        "divergences": int(run["diverging"].sum()),
-        "iterations": run["diverging"].size,
-    }
-
-
-def _doubt(found: dict[str, Any]) -> str:
-    if not found["r_hat"] <= LARGEST_R_HAT:
-        return f"the chains of NUTS disagree (R-hat {found['r_hat']:.3f})"
-    if found["divergences"] > LARGEST_DIVERGENT_SHARE * found["iterations"]:
-        return f"{found['divergences']} of {found['iterations']} transitions of NUTS diverged"
-    if found["least_ess"] < LEAST_ESS:
-        return f"NUTS gave only {found['least_ess']:.0f} effective draws"
-    return ""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,9 +13,6 @@ from scipy import special
 
 from interp.infer.diagnostics import weights_ess
 
-PRIOR_SHARE = 0.05
-WIDE_SHARE = 0.10
-WIDE_DF = 4
 WIDE_STRETCH = 1.6
 LEAST_SHARE = 0.04
 """Every component is drawn from this often at least, so that a small mode is measured, not lost."""
@@ -21,6 +20,21 @@ LEAST_SHARE = 0.04
 _KNEE = 2.0
 _SCORES = np.linspace(-2.25, 2.25, 13)
 _POWERS = np.array([0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.45, 1.7, 2.0, 2.4, 3.0])
+
+
+@dataclass(frozen=True)
+class Tails:
+    """The shares of the draws that come from the wide Student-ts and from the prior."""
+
+    wide: float = 0.10
+    prior: float = 0.05
+    df: float = 4
+    are_fitted: bool = False
+    """Whether the shares follow the posterior, and leave the components to fit only what these two do not cover."""
+
+
+FAR_TAILS = Tails(0.25, 0.15, df=0.7, are_fitted=True)
+"""For a posterior with much of its mass hundreds of widths from any mode."""
 
 
 @dataclass(frozen=True)
@@ -38,23 +52,24 @@ class Component:
         scale = np.linalg.norm(factor, axis=1)
         return cls(centre, scale, np.ones_like(scale), np.ones_like(scale), factor / scale[:, None])
 
-    def draw(self, rng: np.random.Generator, number: int, wide: bool) -> np.ndarray:
+    def draw(self, rng: np.random.Generator, number: int, df: float | None = None) -> np.ndarray:
+        """With `df`, from the wide Student-t around it."""
         z = rng.standard_normal((number, len(self.centre))) @ self.factor.T
-        if wide:
-            return self.centre + self.scale * WIDE_STRETCH * z / np.sqrt(rng.chisquare(WIDE_DF, (number, 1)) / WIDE_DF)
+        if df:
+            return self.centre + self.scale * WIDE_STRETCH * z / np.sqrt(rng.chisquare(df, (number, 1)) / df)
         return self.centre + self.scale * _stretched(z, np.where(z < 0, self.left, self.right))
 
-    def log_densities(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def log_densities(self, points: np.ndarray, df: float) -> tuple[np.ndarray, np.ndarray]:
         """Of the component itself, and of the wide Student-t around it."""
         size, whiten = len(self.centre), np.linalg.inv(self.factor).T
         log_volume = np.sum(np.log(self.scale * np.diag(self.factor)))
         scaled = (points - self.centre) / self.scale
         z, log_slope = _unstretched(scaled, np.where(scaled < 0, self.left, self.right))
         own = -_squared_length(z @ whiten) / 2 - log_slope.sum(axis=1) - size * math.log(2 * math.pi) / 2
-        distance = _squared_length(scaled @ whiten) / (WIDE_DF * WIDE_STRETCH**2)
-        constant = math.lgamma((WIDE_DF + size) / 2) - math.lgamma(WIDE_DF / 2)
-        constant -= size * math.log(WIDE_DF * math.pi * WIDE_STRETCH**2) / 2
-        wide = constant - (WIDE_DF + size) / 2 * np.log1p(distance)
+        distance = _squared_length(scaled @ whiten) / (df * WIDE_STRETCH**2)
+        constant = math.lgamma((df + size) / 2) - math.lgamma(df / 2)
+        constant -= size * math.log(df * math.pi * WIDE_STRETCH**2) / 2
+        wide = constant - (df + size) / 2 * np.log1p(distance)
         return np.nan_to_num(own, nan=-np.inf) - log_volume, wide - log_volume
 
     def halves(self) -> list[Component]:
@@ -68,38 +83,54 @@ class Proposal:
     components: list[Component]
     masses: np.ndarray
     """The posterior's share that each component stands for."""
+    tails: Tails = Tails()
+
+    @property
+    def main(self) -> Component:
+        return self.components[self.masses.argmax()]
 
     @property
     def _shares(self) -> np.ndarray:
-        floored = np.maximum(self.masses, LEAST_SHARE)
-        each = np.outer(floored / floored.sum(), [1 - PRIOR_SHARE - WIDE_SHARE, WIDE_SHARE])
-        return np.append(each, PRIOR_SHARE)
+        """Of each component and its Student-t in turn, and last of the prior."""
+        floored, tails = np.maximum(self.masses, LEAST_SHARE), self.tails
+        return np.append(np.outer(floored / floored.sum(), [1 - tails.prior - tails.wide, tails.wide]), tails.prior)
 
     def draw(self, rng: np.random.Generator, number: int, prior: Callable[[int], np.ndarray]) -> np.ndarray:
         *counts, from_prior = rng.multinomial(number, self._shares)
-        parts = [self.components[place // 2].draw(rng, count, bool(place % 2)) for place, count in enumerate(counts)]
+        kinds = itertools.product(self.components, [None, self.tails.df])
+        parts = [component.draw(rng, count, df) for (component, df), count in zip(kinds, counts, strict=True)]
         return rng.permutation(np.concatenate([*parts, *([prior(from_prior)] if from_prior else [])]))
 
     def log_density(self, points: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
-        parts = [density for component in self.components for density in component.log_densities(points)]
-        return np.logaddexp.reduce(np.stack([*parts, log_prior]) + np.log(self._shares)[:, None])
+        return np.logaddexp.reduce(self._parts(points, log_prior))
 
-    def refitted(self, points: np.ndarray, weights: np.ndarray) -> Proposal:
+    def _parts(self, points: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
+        parts = [density for each in self.components for density in each.log_densities(points, self.tails.df)]
+        return np.stack([*parts, log_prior]) + np.log(self._shares)[:, None]
+
+    def refitted(self, points: np.ndarray, weights: np.ndarray, log_prior: np.ndarray) -> Proposal:
         """One step of expectation-maximisation on weighted points."""
-        points, weights = points[weights > 0], weights[weights > 0]
-        owned = weights[None]
-        if len(self.components) > 1:
-            each = [np.logaddexp(own, wide - 3) for own, wide in (x.log_densities(points) for x in self.components)]
+        points, log_prior, weights = (each[weights > 0] for each in (points, log_prior, weights / weights.sum()))
+        owned, tails = weights[None], self.tails
+        if tails.are_fitted:
+            parts = weights * special.softmax(self._parts(points, log_prior), axis=0)
+            owned, wide, prior = parts[:-1:2], parts[1::2].sum(), parts[-1].sum()
+            # A tenth is kept for each of the three.
+            tails = dataclasses.replace(tails, wide=0.1 + 0.7 * wide, prior=0.1 + 0.7 * prior)
+        elif len(self.components) > 1:
+            pairs = (each.log_densities(points, tails.df) for each in self.components)
+            each = [np.logaddexp(own, wide - 3) for own, wide in pairs]
             owned = weights * special.softmax(np.stack(each) + np.log(self.masses + 1e-12)[:, None], axis=0)
         components = [_fitted(points, share) or old for old, share in zip(self.components, owned, strict=True)]
-        return Proposal(components, owned.sum(axis=1) / owned.sum())
+        masses = owned.sum(axis=1) + 1e-300
+        return Proposal(components, masses / masses.sum(), tails)
 
     def split(self) -> Proposal:
         """With the heaviest component in two, to follow a posterior that bends."""
         top = int(self.masses.argmax())
         others = [component for place, component in enumerate(self.components) if place != top]
         masses = np.append(np.delete(self.masses, top), [self.masses[top] / 2] * 2)
-        return Proposal([*others, *self.components[top].halves()], masses)
+        return Proposal([*others, *self.components[top].halves()], masses, self.tails)
 
 
 def _squared_length(rows: np.ndarray) -> np.ndarray:

@@ -12,14 +12,14 @@ import numpy as np
 
 from interp.compile.known import Known
 from interp.infer.compiled import Compiled
-from interp.infer.engine import infer, marked, planned, sample_points
+from interp.infer.engine import advised, infer, marked, planned, sample_points
 from interp.infer.executable import Executable
 from interp.infer.importance import sample_again
 from interp.infer.posterior import Posterior
 from interp.infer.proposal import Proposal
+from interp.infer.rounding import rounding_doubt
 from interp.infer.sample import Sample
 from interp.progress import silent
-from interp.results.marginal import Marginal
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,6 @@ class Refit:
     doubt: str = ""
     start: Start | None = None
     """For fits to similar data."""
-
-    def marginal(self, values: np.ndarray) -> Marginal:
-        if self.weights is None:
-            return Marginal(values)
-        return Marginal(values, np.broadcast_to(self.weights, values.T.shape).T, of_draws=True)
 
 
 class Refitter:
@@ -66,12 +61,12 @@ class Refitter:
                 and start.coordinates == own
                 and (again := sample_again(compiled, start.proposal, rng, self._draws))
             ):
-                used = again.weights > 0
+                used, doubt = again.weights > 0, rounding_doubt(compiled, again.resampled(rng, 1000))
                 values = self._completed(compiled, again.points, rng, again.batches, used)
-                return Refit(values, again.weights[used], again.ess, "importance")
+                return Refit(values, again.weights[used], again.ess, "importance", doubt)
             final, sample, _ = sample_points(compiled, by_importance, self._draws, rng, silent)
             adapted = Start(own, sample.proposal) if final is compiled and sample.proposal else None
-            return _equal_draws(self._completed(final, sample.flat, rng), sample, adapted)
+            return _equal_draws(self._completed(final, sample.flat, rng), advised(sample, self._method), adapted)
 
     def _completed(
         self, compiled: Compiled, points: np.ndarray, rng: np.random.Generator, batches: Sequence = (), used: Any = ...

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from interp.infer.compiled import Compiled
+from interp.infer.survey import explain_nan
 
 PRIOR_DRAWS = 1024
 HARMLESS = 15.0
@@ -36,7 +37,7 @@ def log_weights(
 def screened_prior(compiled: Compiled, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The prior draws at which the posterior density is positive, with their log priors and log likelihoods."""
     points = compiled.prior_points(rng, PRIOR_DRAWS)
-    log_prior, log_likelihood = np.concatenate(list(compiled.log_densities(points)), axis=1)
+    log_prior, log_likelihood = compiled.log_densities(points)
     usable = np.isfinite(log_prior + log_likelihood)
     broken = (np.isnan(log_likelihood) & np.isfinite(log_prior)) | np.isnan(points).any(axis=1)
     if (serious := broken & ~compiled.saturated(points, 150)).any():
@@ -46,4 +47,4 @@ def screened_prior(compiled: Compiled, rng: np.random.Generator) -> tuple[np.nda
 
 def _explained(compiled: Compiled, points: np.ndarray, total: int) -> Exception:
     mildest = points[np.argmin(np.abs(np.nan_to_num(points)).max(axis=1))]
-    return compiled.explain_nan(mildest) or NumericalFailure(f"the density was NaN at {len(points)} of {total} points")
+    return explain_nan(compiled, mildest) or NumericalFailure(f"the density was NaN at {len(points)} of {total} points")

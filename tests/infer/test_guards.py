@@ -9,7 +9,7 @@ from synthetic import CorrelatedByQuadrature, assert_follows, ensemble, grid_cdf
 import interp
 from interp.infer import importance
 from interp.infer.diagnostics import chain_mixing, pareto_k
-from interp.infer.importance import Weighted, disagreement
+from interp.infer.weighted import Weighted, disagreement
 
 
 def test_the_far_tail_of_a_constraint_whose_slope_may_be_zero():
@@ -60,7 +60,8 @@ def test_runs_that_found_different_modes_disagree():
     rng = np.random.default_rng(0)
 
     def run(shift):
-        return Weighted(rng.normal(size=(5000, 1)) + shift * (rng.random((5000, 1)) < 0.2), rng.normal(0, 0.3, 5000))
+        points = rng.normal(size=(5000, 1)) + shift * (rng.random((5000, 1)) < 0.2)
+        return Weighted(points, rng.normal(0, 0.3, 5000), np.zeros(5000))
 
     assert disagreement(run(8), run(8)) < importance.LARGEST_DISAGREEMENT < disagreement(run(8), run(0))
 
