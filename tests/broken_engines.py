@@ -7,7 +7,7 @@ from interp.infer.compiled import Compiled
 
 def _with_densities(patch, change):
     """`change` takes the points, their log priors and their log likelihoods, and returns the last."""
-    right = Compiled.log_densities
+    right = Compiled.in_batches
 
     def wrong(self, points, batches=None):
         done = 0
@@ -15,7 +15,7 @@ def _with_densities(patch, change):
             part = slice(done, done := done + len(log_prior))
             yield log_prior, change(points[part], log_prior, log_likelihood)
 
-    patch.setattr(Compiled, "log_densities", wrong)
+    patch.setattr(Compiled, "in_batches", wrong)
 
 
 def _with_noise(patch, change):
