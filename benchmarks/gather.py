@@ -4,6 +4,7 @@ A run is 100 years of compressed monthly fields of 96 by 192 cells, in two files
 memory is the peak of the largest process.
 """
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -55,15 +56,20 @@ def measure(*arguments):
     )
 
 
-with tempfile.TemporaryDirectory() as folder:
-    os.chdir(folder)
-    measure("-c", MAKE)
-    Path("archive").mkdir()
-    print(f"| archive | {' | '.join(CASES)} |\n|{'---|' * (len(CASES) + 1)}")
-    for runs in RUNS:
-        for run in range(runs):
-            for first in ("1900", "1950"):
-                shutil.copy(first, f"archive/tas_Amon_M{run}_historical_r1i1p1f1_{first}.nc")
-        size = sum(path.stat().st_size for path in Path("archive").iterdir()) / 1e9
-        print(f"| {runs} runs, {size:.1f} GB | {' | '.join(measure(*case) for case in CASES.values())} |", flush=True)
-        measure("-c", AGREE)
+def main():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        measure("-c", MAKE)
+        Path("archive").mkdir()
+        print(f"| archive | {' | '.join(CASES)} |\n|{'---|' * (len(CASES) + 1)}")
+        for runs in RUNS:
+            for run in range(runs):
+                for first in ("1900", "1950"):
+                    shutil.copy(first, f"archive/tas_Amon_M{run}_historical_r1i1p1f1_{first}.nc")
+            size = sum(path.stat().st_size for path in Path("archive").iterdir()) / 1e9
+            cells = " | ".join(measure(*case) for case in CASES.values())
+            print(f"| {runs} runs, {size:.1f} GB | {cells} |", flush=True)
+            measure("-c", AGREE)
+
+
+if __name__ == "__main__":
+    main()

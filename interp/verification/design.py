@@ -26,7 +26,7 @@ class Design:
     pools: dict[str, list[str]]
     """For each row that is a mixture, its parts."""
     families: dict[str, str]
-    """For each swept variant, the spec that it is of."""
+    """For each variant, the spec that it is of, which is itself unless it was swept."""
     owners: Sorting | None
     """For an ensemble whose index is not over `model`: the model that each label may be a run of."""
     relatives: Sorting | None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
@@ -16,8 +15,9 @@ from interp.errors import fault, suggest
 from interp.model import names
 from interp.model.times_reached import times_reached
 from interp.render.figures.chart import MOST_PANELS, NotApplicable
-from interp.render.figures.drawing.lettering import capitalised, in_units, literal, repeats, symbol, typeset_units
+from interp.render.figures.drawing.lettering import typeset_units
 from interp.render.figures.fits.axis_units import AxisUnits
+from interp.render.figures.fits.naming import Wording, of_several, with_symbol
 from interp.render.figures.fits.quantity import Quantity
 from interp.render.figures.fits.record import Record
 from interp.render.figures.frame import (
@@ -37,15 +37,6 @@ from interp.results.showing import Showable
 from interp.wording import NOT_TRUSTWORTHY, listing, quoted
 
 Found: TypeAlias = Result | Comparison | Sensitivity
-
-
-@dataclass(frozen=True)
-class Wording:
-    """What a quantity is called: `plain` in a caption, and `axis` on a figure."""
-
-    plain: str
-    axis: str
-    units: str
 
 
 class Subject:
@@ -172,26 +163,14 @@ class Subject:
             raise fault(message, fix="if these are one unit, name it with --units")
         unit, at = "".join(units), f" [{quantity.labels}]" * bool(with_labels and quantity.picked)
         if _differ(fits):
-            each = {own: self.wording({own: fits[own]}, with_labels) for own in fits}
-            plain = listing(f"{its.plain} in {own.name}" for own, its in each.items())
-            if len({its.axis for its in each.values()}) == 1:
-                return Wording(plain, each[record].axis, unit)
-            is_shared = all(its.units for its in each.values())
-            return Wording(plain, f"Value of each target{literal(at)}{in_units(unit) * is_shared}", unit * is_shared)
+            return of_several({each.name: self.wording({each: fits[each]}, with_labels) for each in fits}, at, unit)
         sources = {(found := model_values(each, own.variable)) and found.source for each, own in fits.items()}
         source = (sources.pop() or "") if len(sources) == 1 else ""
-        if given := self.given_label(quantity.key) or self.given_label(quantity.spelling, source):
-            at *= not self.given_label(quantity.key) or not quantity.picked
-            return Wording(given + at, literal(given + at) + in_units(unit), unit)
-        if of_models and source:
-            return Wording(source + at, literal(source + at) + in_units(unit), unit)
-        says_more = bool(source) and not repeats(record.model, source, quantity.spelling)
-        says_more &= source.casefold() != quantity.description.casefold()
-        words = [source] * says_more + [quantity.description]
-        about = ": ".join(filter(None, words))
-        lead = f"{literal(about if words[:-1] else capitalised(about))}, " * bool(about)
-        axis = lead + symbol(record.model, quantity.spelling) + literal(at) + in_units(unit)
-        return Wording(quantity.spelling + at + f" ({about})" * bool(about), axis, unit)
+        if quantity.picked and (of_entry := self.given_label(quantity.key)):
+            return Wording.in_words(of_entry, unit)
+        if words := self.given_label(quantity.spelling, source) or (source if of_models else ""):
+            return Wording.in_words(words + at, unit)
+        return with_symbol(record, quantity, source, at, unit)
 
     def _name_all(self) -> None:
         self._given_units, self._labels = map(self._by_name, self._as_given)

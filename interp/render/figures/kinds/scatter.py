@@ -14,8 +14,9 @@ from interp.render.figures.chart import MOST_PANELS, Chart, NotApplicable, joine
 from interp.render.figures.drawing import marks, unreached
 from interp.render.figures.drawing.lettering import number
 from interp.render.figures.drawing.numbered_points import enlargement, list_names, number_points
+from interp.render.figures.fits.naming import Wording
 from interp.render.figures.fits.quantity import DRAW, Quantity
-from interp.render.figures.fits.subject import Subject, Wording
+from interp.render.figures.fits.subject import Subject
 from interp.render.figures.structure.counterparts import counterpart, model_points
 from interp.render.figures.weighted.weighting import are_weights, model_dimension, shares, weighting_of
 from interp.wording import quoted
