@@ -7,6 +7,9 @@ import pytest
 
 from interp.cli import main
 
+# As the `interp` program does, and before NumPy is imported: idle threads would spin on the other worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 

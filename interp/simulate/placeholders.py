@@ -21,7 +21,10 @@ def bind_to_placeholders(model: Model, sizes: Sizes) -> Known:
     for name in model.upstream(frozenset(model.latents).union(*stated)):
         if model.variables[name].origins:
             raise fault(f"even the priors need the data `{name}`", model.variables[name].span, "add `--data FILE`")
-    bound = apply_keeps(model, bind(model, with_templates(model, observed_names(model), [], sizes)))
+    bound = bind(model, with_templates(model, observed_names(model), [], sizes))
+    # A condition says nothing of labels that are made up.
+    keeps = tuple(keep for keep in model.keeps if model.indices[keep.name].listed)
+    bound = apply_keeps(dataclasses.replace(model, keeps=keeps), bound)
     notes = ("no data were given, so the labels are placeholders",)
     known = Known(model, dataclasses.replace(bound, sources=(), read_from={}, notes=notes))
     compute_checked(known, list(model.variables))
