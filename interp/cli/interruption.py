@@ -40,5 +40,5 @@ def _exit_when_told(receiver: socket.socket) -> None:
         if sys.platform != "win32":
             signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
         # Only a new program stops the threads that are still writing there. A second Ctrl-C does not reach it.
-        os.execv(sys.executable, [sys.executable, "-I", "-S", "-c", _CLEAN_UP, str(status), *folders])
+        os.execv(sys.executable, [sys.executable, "-I", "-S", "-c", _CLEAN_UP, str(status), *map(str, folders)])
     os._exit(status)

@@ -101,7 +101,8 @@ def check_arithmetic(known: Known, node: Node, has_no_nan: bool = False) -> None
 def _check_weights(known: Known, pick: ex.Reduce, node: Node) -> None:
     _, where, weights, _ = pick.operands
     if weights != ex.ONE and known.model.is_known(where) and known.model.is_known(weights):
-        average = dataclasses.replace(pick, reduction=REDUCTIONS["mean"], operands=(ex.ONE, where, weights))
+        ones = ex.Ones(known.model.indices.with_parent(pick.over[0]))
+        average = dataclasses.replace(pick, reduction=REDUCTIONS["mean"], operands=(ones, where, weights))
         _refuse_nan(known, average, node)
 
 

@@ -115,18 +115,24 @@ class Joiner:
     def _join(self, index: Index, place: int) -> Labels:
         key, name = index.dimension[place], index.names[place]
         by_source: dict[str, list[Label]] = defaultdict(list)
-        unlabelled = []
+        unlabelled, unnamed = list[str](), list[str]()
         for field in self._fields:
             for letter, tags in field.tags.items():
                 if key in (dimension := self._indices[letter].dimension):
                     tag = tags[dimension.index(key)]
                     by_source[field.source.title] += _labels_in_use(tag, field, bool(index.parent))
                     unlabelled += [field.source.title] * tag.by_position
+                    unnamed += [f"`{field.name}` in {field.source.title}"] * (not tag.name and not tag.by_position)
         if unlabelled and len(by_source) > 1:
             raise fault(
                 f"{unlabelled[0]} has no `{name}` labels, so it cannot be joined with the other sources",
                 index.span,
                 f"data are matched by label, never by position: add a `{name}` coordinate or column",
+            )
+        if index.parent and unnamed and any(label != 1 for labels in by_source.values() for label in labels):
+            self.notes.append(
+                f"{listing(unnamed)}: without `{name}` labels, each value is a run of its own, called 1, beside the "
+                f"named ones; if it belongs to the {index.parent.noun}, read it without `{index.letter}`"
             )
         if not by_source and not index.parent:
             by_source = self._labels_without_data(key, name)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from interp.data.formats.arrays import reading
 from interp.data.formats.contents import ALSO_CALLED, ROW, table_dataset
 from interp.data.sources import Source, folded
 from interp.errors import InterpError, fault
@@ -30,12 +31,13 @@ def is_result(source: Source) -> bool:
 def result_summary(source: Source) -> Source:
     if (trusted := str(source.dataset.attrs.get("trustworthy", "yes"))) != "yes":
         raise _untrusted(source, f" ({trusted.removeprefix('no: ')})")
-    summary = source.parts["summary"]().dataset
+    summary = source.part("summary").dataset
     for name, array in summary.data_vars.items():
         array.attrs |= {FITTED: True, ALSO_CALLED: _stem(str(name)) if array.ndim > 1 else name}
-    sources, options = (json.loads(source.dataset.attrs[name]) for name in ("data_sources", "options"))
-    notes = [f"{source.title} is a fit of synthetic data"] * any(each["synthetic"] for each in sources)
-    notes += [f"{source.title} is a fit of the priors alone"] * bool(options.get("prior_only"))
+    with reading(f"{source.title} as a result"):
+        sources, options = (json.loads(source.dataset.attrs[name]) for name in ("data_sources", "options"))
+        notes = [f"{source.title} is a fit of synthetic data"] * any(each["synthetic"] for each in sources)
+        notes += [f"{source.title} is a fit of the priors alone"] * bool(options.get("prior_only"))
     return dataclasses.replace(source, dataset=summary, parts={}, notes=tuple(notes))
 
 

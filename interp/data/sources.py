@@ -18,7 +18,7 @@ import pandas as pd
 import xarray as xr
 
 from interp.data.formats.arrays import check_lengths, reading
-from interp.data.formats.contents import ALSO_CALLED, ROW, Contents, table_dataset
+from interp.data.formats.contents import ALSO_CALLED, REPEATED, ROW, Contents, table_dataset
 from interp.data.formats.files import checksum_of, open_file
 from interp.data.formats.netcdf import decoded
 from interp.data.formats.trees import tree_contents
@@ -60,7 +60,7 @@ class Source:
 
     @property
     def is_table(self) -> bool:
-        return ROW in self.dataset.dims
+        return list(self.dataset.dims) == [ROW]
 
     @property
     def names(self) -> list[str]:
@@ -70,7 +70,7 @@ class Source:
         """The variable, column or dimension of this name, in any letter case where that is unambiguous."""
         variables = {name: name for name in self.names}
         dims = {str(dim): str(dim) for dim in self.dataset.dims}
-        second_names = {name: self.dataset.variables[name].attrs.get(ALSO_CALLED, name) for name in variables}
+        second_names = {name: str(self.dataset.variables[name].attrs.get(ALSO_CALLED, name)) for name in variables}
         for called in (variables, dims, second_names):
             for fold in (str, canonical, folded):
                 matches = [name for name, spelling in called.items() if fold(spelling) == fold(wanted)]
@@ -80,7 +80,7 @@ class Source:
                 if matches and called is dims:
                     return self.labels_along(matches[0])
                 if matches:
-                    if self.dataset[matches[0]].attrs.get("repeated"):
+                    if self.dataset[matches[0]].attrs.get(REPEATED):
                         raise fault(f"{self.title} has more than one column `{matches[0]}`", fix="rename or remove one")
                     return self.dataset[matches[0]]
         return None
@@ -204,22 +204,30 @@ def _open(name: str | None, content: Item) -> Source:
         else:
             content = content.coords.to_dataset() if variable in content.coords else content.to_dataset(name=variable)
     if isinstance(content, pd.DataFrame):
-        return Source(name, title, table_dataset(_with_index_as_columns(content, title)))
+        with reading(title, ""):
+            return Source(name, title, table_dataset(_with_index_as_columns(content, title)))
     # A Result is its tree.
     content = content.datatree if hasattr(type(content), "datatree") else content
     if isinstance(content, xr.DataTree):
-        return Source(name, title, xr.Dataset()).holding(tree_contents(content))
+        with reading(title, ""):
+            return Source(name, title, xr.Dataset()).holding(tree_contents(content))
     if not isinstance(content, xr.Dataset):
         raise fault(f"{title} cannot be used as data", fix="pass a path, or an xarray or pandas object")
     stacked = [dim for dim, index in content.indexes.items() if dim in content.dims and index.nlevels > 1]
     dataset = content.reset_index(stacked) if stacked else content
-    dataset = dataset.rename({key: str(key) for key in dataset.variables if not isinstance(key, str)})
-    return Source(name, title, decoded(dataset), is_synthetic=_says_synthetic(dataset))
+    with reading(title, ""):
+        dataset = dataset.rename({key: str(key) for key in dataset.variables if not isinstance(key, str)})
+        return Source(name, title, decoded(dataset), is_synthetic=_says_synthetic(dataset))
 
 
 def _open_file(name: str | None, path: Path) -> Source:
     opened = open_file(path)
     dataset = opened.contents.dataset
+    if {"interp_format_version", "inventory"} <= dataset.attrs.keys():
+        from interp.results.files import read_tree
+
+        # Only then does damage show.
+        read_tree(path)
     if _UNNAMED in dataset:
         dataset[_UNNAMED].attrs[ALSO_CALLED] = name or path.stem
     is_synthetic = _says_synthetic(dataset) or opened.first_line.startswith(f"# {SYNTHETIC}")

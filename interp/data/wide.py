@@ -12,7 +12,7 @@ import xarray as xr
 from interp.data.entries import NUMERIC_LABEL_COLUMNS
 from interp.data.formats.arrays import check_size, values_of
 from interp.data.formats.cells import is_numeric
-from interp.data.formats.contents import ALSO_CALLED, MAY_BE_THOUSANDS, ROW
+from interp.data.formats.contents import ALSO_CALLED, MAY_BE_THOUSANDS, REPEATED, ROW
 from interp.data.numbers import parse_numbers
 from interp.data.sources import Source, folded
 from interp.errors import fault, suggest
@@ -41,7 +41,7 @@ def stacked(source: Source, step: tree.Across, label_columns: Collection[str]) -
     if not names:
         raise fault(f"{source.title} has no columns of numbers", fix=f"it has {quoted(source.names)}")
     columns = [source.dataset.variables[name] for name in names]
-    for name in (name for name, column in zip(names, columns, strict=True) if column.attrs.get("repeated")):
+    for name in (name for name, column in zip(names, columns, strict=True) if column.attrs.get(REPEATED)):
         raise fault(f"{source.title} has more than one column `{name}`", fix="rename or remove one")
     if len({column.dims for column in columns}) > 1:
         fix = f"list those that belong together: `{step.variable} across {step.dimension} [A, B]`"
@@ -71,7 +71,7 @@ def stacked(source: Source, step: tree.Across, label_columns: Collection[str]) -
 def _heading(source: Source, name: str) -> str:
     """Without its units. Other brackets are part of a name: `CESM2 (WACCM)`."""
     attrs = source.dataset.variables[name].attrs
-    plain = attrs.get(ALSO_CALLED, name)
+    plain = str(attrs.get(ALSO_CALLED, name))
     return plain if name.removeprefix(plain).strip()[1:-1].strip() == attrs.get("units") else name
 
 

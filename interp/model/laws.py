@@ -88,6 +88,8 @@ def resolve_law(node: tree.Expression, letters: tuple[str, ...] | None, indices:
     partner = _partner(arguments["cov"], over[0], letters or (), indices) if "cov" in arguments else None
     if "phi" in arguments and over[0] in arguments["phi"].free:
         raise fault(f"the `phi` of a stationary AR1 cannot vary over `{over[0]}`", arguments["phi"].span)
+    if "eta" in arguments and (varying := [letter for letter in over if letter in arguments["eta"].free]):
+        raise fault(f"the `eta` of a correlation matrix cannot vary over {quoted(varying)}", arguments["eta"].span)
     operands = tuple(arguments[role] for role in roles)
     return Law(family, roles, over, partner, spread=spread, operands=operands, span=node.span)
 

@@ -180,6 +180,7 @@ class Drafter:
         with self._resolver.running_over(variable.letters):
             reduce = self._resolver.reductions.ensemble(call, ZERO)
         self._resolver.check_bound(reduce, variable.letters, variable.name)
+        self._scope.indices.check_nesting(reduce.free, call.span)
         value, where, weights, _ = reduce.operands
         same_weights = weights.variable if isinstance(weights, Ref) and len(weights.at) == 1 else weights
         key = self._scope.indices[reduce.over[0]].extent, same_weights

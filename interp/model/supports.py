@@ -161,6 +161,8 @@ class _Trial:
         if variable.law.over and not variable.law.family.gaussian:
             return _FRACTIONS[self._world % len(_FRACTIONS)]
         low, high = support_of(variable.law, self._evaluate)
+        if not low < high:
+            return math.nan
         chance = random.Random(f"{variable.name} {self._number}")
         # The first trials use round values, which make the clearest example.
         choices = 2 if self._number < TRIALS // 3 else len(_MAGNITUDES)

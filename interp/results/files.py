@@ -54,9 +54,9 @@ def read_tree(path: str | os.PathLike) -> xr.DataTree:
                 group.close()
         tree = xr.DataTree.from_dict(whole)
         for name, names in json.loads(tree.attrs.pop(_ORDER, "{}")).items():
-            if names:
-                own = tree[name].to_dataset(inherit=False)
-                tree[name].dataset = own[names].assign_coords(own.coords)
+            if names and isinstance(node := tree[name], xr.DataTree):
+                own = node.to_dataset(inherit=False)
+                node.dataset = own[names].assign_coords(own.coords)
         check_inventory(tree, tree.attrs.pop(INVENTORY, "{}"), str(path))
     return tree
 

@@ -29,7 +29,7 @@ def check_inventory(tree: xr.DataTree, inventory: str, file: str) -> None:
 
 def _checksums(tree: xr.DataTree) -> dict[str, int]:
     """Of each variable, and each attribute that is text."""
-    found = {}
+    found: dict[str, int] = {}
     for node in tree.subtree:
         dataset, folder = node.to_dataset(inherit=False), node.path.rstrip("/")
         found |= {f"{folder}/{name}": _of_values(x.values) for name, x in dataset.variables.items()}

@@ -92,6 +92,8 @@ LARGE_ARRAYS = {
         "index a, b = [1..14000]; target x0_ab\n" + lines("x{i}_ab = a*b", 6),
         "1,176,000,000 values in all; the limit is 1,000,000,000",
     ),
+    "doubling conditions": (f"index k = [1, 2]; x_k = {nested('if(@ > 1, 1, k)', 30, 'k')}; target x_k", INTRICATE),
+    "doubling powers": (f"index k = [1, 2]; x_k = {nested('(@)^k', 50, 'k')}; target x_k", INTRICATE),
     "smooth": ("index t = [1..5001]; x_t = smooth(t, t, df=5); target x_t", "5,001 labels; the limit is 5,000"),
     "rolling": (
         "index t = [1..20000]; index k = [1..200]; x_kt = rolling(k*t, t, 10000); target x_kt",
@@ -201,6 +203,7 @@ def test_large_data_are_refused(tmp_path):
     pd.DataFrame({"lat": range(15_000), "lon": range(15_000), "y": 1.5}).to_csv(tmp_path / "diagonal.csv", index=False)
     (tmp_path / "keys.json").write_text(json.dumps([{f"y{i}": 1} for i in range(15_000)]))
     (tmp_path / "wide.csv").write_text(f"{'a,' * 100_000}y\n{'1,' * 100_000}1\n")
+    (tmp_path / "padded.txt").write_text("model  y\n" + lines("A{i}  1", 20_000) + "B" * 60_000 + "  2")
     with (tmp_path / "sparse.csv").open("wb") as file:
         file.truncate(10**10)
     merged = '</sheetData><mergeCells><mergeCell ref="C1:XFD1048576"/></mergeCells>'
@@ -212,6 +215,7 @@ def test_large_data_are_refused(tmp_path):
         ("grid", "diagonal.csv", "225,000,000 labels; the limit is 200,000,000"),
         ("models", "keys.json", "225,000,000 cells; the limit is 200,000,000"),
         ("models", "wide.csv", "100,001 columns; the limit is 100,000"),
+        ("models", "padded.txt", "characters; the limit is 1,000,000,000"),
         ("models", "sparse.csv", "limit of 1,000,000,000 bytes"),
         ("models", "/dev/zero", "limit of 1,000,000,000 bytes"),
         ("models", declaring(tmp_path / "text.nc", {"a": 10**5, "b": 10**5}, kind=str), "the limit is 200,000,000"),
@@ -245,6 +249,7 @@ WITHIN = {
     "name": f"{'Ω' * limits.LONGEST_NAME} = 1; target {'Ω' * limits.LONGEST_NAME}",
     "dimensions": "".join(f"index {x} = [1]\n" for x in "abcdefghijklmnop")
     + "y_abcdefghijklmnop = 1; target x; x = sum(y_abcdefghijklmnop, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)",
+    "keeps": "index m = model; data y_m; target x; x = mean(y_m, m)/2\n" + lines("keep m where y_m < {i} + 9", 200),
     "branches": "index m = model; data y_m; target x; x = mean(" + nested("if(y_m > 9, 0, @)", 70, "y_m/2") + ", m)",
 }
 
@@ -301,6 +306,12 @@ def test_real_sizes_are_far_within_the_limits():
     assert spec.check(xr.Dataset({"y": (("model", "cell"), np.ones((1000, 201)))})).to_dict()["ok"]
 
 
+def test_plan_for_hundreds_of_rival_unknowns_integrates_out_every_other_one():
+    chain = lines("x{next} ~ N(0, 1); data y{i} = 1; y{i} ~ N(x{i}*x{next}, 1)", 299)
+    integrated = interp.parse(f"x0 ~ N(0, 1)\n{chain}").check().to_dict()["integrated"]
+    assert integrated in ([f"x{i}" for i in range(first, 300, 2)] for first in (0, 1))
+
+
 def test_many_errors_are_counted_and_the_first_are_shown():
     with pytest.raises(interp.InterpError) as caught:
         interp.parse(lines("x{i} = f(1)", 300))
@@ -315,7 +326,6 @@ ELSEWHERE = {
     "`--keep-draws`": "cells.run.MOST_DRAWS_KEPT",
     "`--sweep`": "analysis.variants.MOST_FITS",
     "`verify --by`": "data.by.MOST_COMBINATIONS",
-    "`verify` scores": "verification.cases.MOST_ENTRIES",
     "`--size`": "simulate.template.LARGEST_SIZE",
     "one run": "gathering.gather.MOST_IN_A_RUN",
     "without `out`": "gathering.gather.MOST_IN_MEMORY",

@@ -125,3 +125,9 @@ def test_a_model_with_an_observable_but_no_run_stays():
 def test_keep_drops_a_model_with_its_runs():
     spec = INDICES + "data y_mj from ECS; keep m where count(y_mj, j) < 2; a = sum(y_mj, m, j); target a"
     assert computed(spec, LONG) == {"a": 9}
+
+
+def test_values_without_members_beside_named_ones_are_explained():
+    spec, scores = INDICES + "data y_mj from ECS; data z_mj; target y_mj, z_mj", pd.DataFrame({"model": ["A"], "z": 1})
+    assert any("read it without `j`" in note for note in bound(spec, [LONG, scores]).notes)
+    assert not any("without" in note for note in bound(spec.replace("z_mj", "z_m"), [LONG, scores]).notes)

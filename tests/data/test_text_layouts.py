@@ -144,3 +144,9 @@ def test_a_statistic_is_a_label_where_it_is_no_model(csv):
 )
 def test_doubtful_files_are_refused(csv, text, words):
     assert words in refusal(MODELS, csv(text))
+
+
+@pytest.mark.parametrize("gap", [",", " ", "       "])
+def test_a_closing_version_is_no_row(csv, gap):
+    rows = "model,ECS\nA,3.5\nB,2.5\n".replace(",", "," if gap == "," else "       ")
+    assert values(MODELS, csv(f"{rows}Version{gap}2.2\n")) == {"A": 3.5, "B": 2.5}

@@ -181,3 +181,13 @@ def test_evidence_reweights_an_ensemble(target):
     expected = np.average([1, 3], weights=stats.norm(1, 1).pdf([1, 3]))
     # Four standard errors of 2,000 independent draws.
     assert values(f"{text}; target {target}")[target] == pytest.approx(expected, abs=0.06)
+
+
+def test_bound_that_overflows_in_a_trial_is_no_fault():
+    spec = interp.parse("a ~ Normal(0, 1); s ~ InverseGamma(3, 1, lower=exp(a)^2); b ~ Normal(0, s)")
+    assert spec.check().to_dict()["complete"]
+
+
+def test_weights_of_an_ensemble_need_not_vary_over_its_models():
+    spec = "index k, l = [a, b]; data y_k = [1, 3]; X_l ~ Ensemble(y_k, over=k, weights=y_l); target X_l"
+    assert interp.parse(spec).fit(progress=False).summary["mean"].tolist() == [2, 2]

@@ -12,6 +12,7 @@ from interp.data.formats.cells import is_absent, is_numeric
 from interp.data.formats.headings import Row
 from interp.data.formats.table import SAMPLE_ROWS
 from interp.errors import fault
+from interp.limits import LARGEST_TABLE_FILE, check_limit
 
 _GAP = re.compile(r"\s{2,}")
 _YEARS = re.compile(r"\D+( +[12]\d{3}){2,}\s*")
@@ -24,6 +25,8 @@ def aligned_rows(text: str, file: str) -> Iterator[Row]:
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     numbered = [(number, line.expandtabs().rstrip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     lines = [line for _, line in numbered]
+    area = len(lines) * max(map(len, lines), default=0)
+    check_limit(f"with every line as long as its longest, {file} has {{}} characters", area, LARGEST_TABLE_FILE)
     for top in _possible_headers(lines[:_MOST_TITLES]):
         if table := _table(lines[top : (end := _end_of_table(lines, top))], file):
             rows = [*([x.strip()] for x in lines[:top]), *table, *([x.strip()] for x in lines[end:])]

@@ -7,7 +7,7 @@ import numpy as np
 from interp.data.labels import text_of
 
 _ABSENT = re.compile(r"|na|n/a|#n/a|n\.[ad]\.|nan|null|none|<na>|nat|[-–—−]+|\*{2,}")
-_NUMBER = re.compile(r"[-+−–]?(\d+[.,]?\d*|[.,]\d+)([eE][-+−]?\d+)?")
+_NUMBER = re.compile(r"[-+−–]?(\d++[.,]?\d*|[.,]\d+)([eE][-+−]?\d+)?")
 _FIGURE = (
     r"means?|averages?|av[ge]|median|total|sum|mm[me]|min(imum)?|max(imum)?|lowest|highest|range|spread|variance|count"
     r"|s\W?[de]|(st(and(ard)?|d)?)\W*(dev(iation)?|err(or)?)|std|sigma|σ|percentile|quartile|quantile|iqr|trend"

@@ -12,6 +12,7 @@ import xarray as xr
 from interp.limits import MOST_CELLS, MOST_COLUMNS, check_limit
 
 ROW = "row of the table"
+REPEATED = "another column has its name"
 MAY_BE_THOUSANDS = "its points may separate thousands"
 ALSO_CALLED = "also called"
 """The attribute that gives a variable a second name: `ECS` for the column `ECS (K)`."""
@@ -45,7 +46,7 @@ def table_dataset(
     """A variable for each column, along the frame's index, which says where in the file each row is."""
     repeated, columns = set(cells.columns[cells.columns.duplicated()]), {}
     for name, column in cells.items():
-        attrs: dict[str, object] = {"repeated": name in repeated, MAY_BE_THOUSANDS: name in may_be_thousands}
+        attrs: dict[str, object] = {REPEATED: name in repeated, MAY_BE_THOUSANDS: name in may_be_thousands}
         if units and units.get(name):
             attrs["units"] = units[name]
         if heading := _WITH_BRACKETS.fullmatch(str(name)[:300]):

@@ -21,7 +21,7 @@ from interp.wording import count, quoted
 SAMPLE_ROWS = 200
 _NOTE = re.compile(
     r"((data )?sources?|notes?|references?|credits?|citation|units?|version|doi|https?) ?:"
-    r"|(last updated|downloaded|accessed|exported)\b",
+    r"|(last updated|downloaded|accessed|exported)\b|(version|release|revision)$",
     re.IGNORECASE,
 )
 

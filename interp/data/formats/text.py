@@ -24,7 +24,7 @@ _RULE_MARKS = ("--", "|-", "|:", "===", "___", "─", "```")
 """Far quicker to look for."""
 _ONE_VALUE = re.compile(r"\s*[^\s(\[]+ [(\[][^\n]*[)\]]\s*\n\s*\S+\s*")
 """Below a heading such as `tas (degC)`, whose space is no delimiter."""
-_UNITS = re.compile(r"^# *units?: *([^,;\n]+?)[ ,;]*$", re.MULTILINE | re.IGNORECASE)
+_UNITS = re.compile(r"^# *units?: *([^,;\n]{1,200}?)[ ,;]*$", re.MULTILINE | re.IGNORECASE)
 
 
 def read_text(text: str, file: str) -> Contents:
