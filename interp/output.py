@@ -6,7 +6,7 @@ import errno
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,14 @@ def check_writable(path: str | os.PathLike) -> Path:
             raise fault(f"cannot write {path}: there is no folder {Path(path).parent}")
         if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
             raise fault(f"cannot write {path}: permission denied")
+    return target
+
+
+def check_replaceable(path: str | os.PathLike, is_ours: Callable[[Path], bool], otherwise: str) -> Path:
+    """`otherwise` says what is wrong with another file: "is not a result of interp"."""
+    target = check_writable(path)
+    if target.exists() and target.stat().st_size and not is_ours(target):
+        raise fault(f"{path} exists, and {otherwise}", fix="choose another name, or remove it")
     return target
 
 
@@ -89,10 +97,9 @@ def write_zarr(data: Any, path: Path, **options: Any) -> None:
 
 def write_marked(path: str | os.PathLike, text: str, comment: str) -> None:
     """For kinds of file that people also write by hand. `comment` is how a comment starts in them."""
-    mark, target = f"{comment} {MARK}\n", check_writable(path)
+    mark = f"{comment} {MARK}\n"
     with replacing(path) as temporary:
-        if target.exists() and (old := target.read_text("utf-8", "replace")) and not old.startswith(mark):
-            raise fault(f"{path} exists, and is not marked as interp's", fix="choose another name, or remove it")
+        check_replaceable(path, lambda x: x.read_text("utf-8", "replace").startswith(mark), "is not marked as interp's")
         temporary.write_text(mark + text, encoding="utf-8")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from interp.errors import Span, fault
-from interp.model.indices import number_in, stepped_labels
+from interp.model.listed import number_in, stepped_labels
 from interp.syntax import tree
 
 _PIECE = re.compile(r'"[^"]*"|“[^”]*”|\w+|\S')

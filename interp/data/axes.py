@@ -14,7 +14,8 @@ from interp.data.labels import Label, Labels, as_labels, join, likeness, read_la
 from interp.data.sources import Source
 from interp.errors import fault, suggest
 from interp.limits import LARGEST_ARRAY, check_limit
-from interp.model.indices import Index, Indices, listed_labels, range_ends
+from interp.model.indices import Index, Indices
+from interp.model.listed import listed_labels, range_ends
 from interp.syntax import tree
 from interp.wording import listing
 

@@ -10,7 +10,7 @@ from interp.data.prepare import prepared
 from interp.data.sources import Source, closing
 from interp.errors import fault, suggest
 from interp.model.model import Model
-from interp.wording import listing
+from interp.wording import comma_separated, listing
 
 MOST_COMBINATIONS = 100_000
 
@@ -19,7 +19,7 @@ def dimensions_by(model: Model, sources: list[Source], written: list[str]) -> tu
     """The labels that `--select` leaves, and that every source with that dimension has; and notes on the rest."""
     found, notes = dict[str, list[Label]](), []
     with closing(sources):
-        names = [name.strip() for text in written for name in text.split(",")]
+        names = comma_separated(written)
         ready = prepared(model, sources, names)
         for name in names:
             if name.casefold() in map(str.casefold, found):

@@ -17,7 +17,8 @@ from interp.data.numbers import parse_numbers
 from interp.data.sources import BY_POSITION, Source
 from interp.data.years import DATES
 from interp.errors import InterpError, fault, suggest
-from interp.model.indices import Index, listed_labels
+from interp.model.indices import Index
+from interp.model.listed import listed_labels
 from interp.wording import quoted
 
 NUMERIC_LABEL_COLUMNS = {"year", "time", "date", "month", "lat", "lon", "latitude", "longitude", "level", "plev"}

@@ -17,7 +17,7 @@ import xarray as xr
 from interp.data.dates import with_iso_dates
 from interp.data.formats.arrays import check_lengths, values_of
 from interp.errors import fault
-from interp.model.indices import number_in
+from interp.model.listed import number_in
 from interp.wording import count, listing, quoted
 
 Label = str | int | float

@@ -15,7 +15,7 @@ from interp.data.sources import Source, folded
 from interp.data.years import CALENDAR_PARTS, with_part_of_dates
 from interp.errors import fault, suggest
 from interp.limits import MOST_CELLS, check_limit
-from interp.model.indices import listed_labels, number_in, range_ends
+from interp.model.listed import listed_labels, number_in, range_ends
 from interp.syntax import tree
 from interp.wording import count, listing, quoted
 

@@ -17,7 +17,7 @@ from interp.data.numbers import parse_numbers
 from interp.data.sources import Source, folded
 from interp.errors import fault, suggest
 from interp.limits import MOST_CELLS, check_limit
-from interp.model.indices import listed_labels
+from interp.model.listed import listed_labels
 from interp.syntax import tree
 from interp.wording import count, listing, quoted
 

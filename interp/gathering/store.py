@@ -14,7 +14,7 @@ import xarray as xr
 
 from interp.errors import InterpError, fault
 from interp.gathering.files.reading import LIBRARY, opened
-from interp.output import check_writable, is_zarr, replacing, write_zarr
+from interp.output import check_replaceable, check_writable, is_zarr, replacing, write_zarr
 
 MARK = "gathered_by"
 _CHUNK_VALUES = 2**18
@@ -46,8 +46,7 @@ def check_out(path: str | os.PathLike) -> None:
         raise fault(
             f"gather writes netCDF or Zarr, which {path} does not look like", fix="end the name in .nc or .zarr"
         )
-    if target.exists() and target.stat().st_size and not _may_replace(target):
-        raise fault(f"{path} exists, and was not written by gather", fix="choose another name, or remove it")
+    check_replaceable(path, _may_replace, "was not written by gather")
 
 
 def reopened(path: Path) -> AbstractContextManager[xr.Dataset]:

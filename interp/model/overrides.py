@@ -8,7 +8,8 @@ from collections.abc import Callable, Container, Hashable, Iterable
 
 from interp.errors import NothingToReplace, Problems, suggest
 from interp.model import names
-from interp.model.indices import Indices, label_texts
+from interp.model.indices import Indices
+from interp.model.listed import label_texts
 from interp.syntax import tree
 from interp.syntax.files import SpecFile
 

@@ -10,7 +10,8 @@ from interp.model import names
 from interp.model.distributions import FAMILIES
 from interp.model.expressions import ONE, ZERO, Constant, Expr, Law, Ref, apply
 from interp.model.functions import ENSEMBLE
-from interp.model.indices import DRAWS, count_listed
+from interp.model.indices import DRAWS
+from interp.model.listed import count_listed
 from interp.model.model import Analog, Evidence, Keep, Model, Requirement, Target, Variable
 from interp.model.resolve import Resolver
 from interp.model.scalars import constant_value

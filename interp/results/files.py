@@ -15,7 +15,7 @@ from interp.data.formats.netcdf import SIGNATURES
 from interp.data.labelled import safe_name
 from interp.errors import InterpError, fault
 from interp.limits import MOST_VALUES, check_limit
-from interp.output import check_writable, is_zarr, replacing, write_zarr
+from interp.output import check_replaceable, check_writable, is_zarr, replacing, write_zarr
 from interp.results.inventory import INVENTORY, check_inventory, inventory_of
 
 FORMAT_VERSION = 1
@@ -76,13 +76,11 @@ def _check_readable(groups: dict[str, xr.Dataset], path: str | os.PathLike) -> N
 
 
 def check_result_path(path: str | os.PathLike) -> Path:
-    target = check_writable(path)
+    check_writable(path)
     if Path(path).suffix.lower() in _TEXT_SUFFIXES:
         fix = "end its name with `.nc`; for a table, use `--format csv > FILE`"
         raise fault(f"a result is a netCDF file, so it cannot be called {path}", fix=fix)
-    if target.exists() and target.stat().st_size and not _may_replace(target):
-        raise fault(f"{path} exists, and is not a result of interp", fix="choose another name, or remove it")
-    return target
+    return check_replaceable(path, _may_replace, "is not a result of interp")
 
 
 def _may_replace(path: Path) -> bool:

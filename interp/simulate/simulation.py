@@ -15,17 +15,18 @@ import xarray as xr
 from interp.compile.keep import apply_keeps
 from interp.compile.known import Known
 from interp.compile.validate import compute_checked
-from interp.data.bind import bind, stacking_order
+from interp.data.bind import bind
 from interp.data.bound import Bound
 from interp.data.fields import own_dimension
 from interp.data.labelled import safe_name, unfolded
+from interp.data.placing import stacking_order
 from interp.data.prepare import prepared
 from interp.data.sources import SYNTHETIC, Source, closing, open_sources
 from interp.errors import InterpError, fault
 from interp.infer.engine import infer
 from interp.model import names
 from interp.model.model import Model, Variable
-from interp.output import check_writable, replacing
+from interp.output import check_replaceable, replacing
 from interp.progress import silent
 from interp.simulate.forward import forward_model, observed_names
 from interp.simulate.table import long_table
@@ -60,10 +61,7 @@ class Simulation:
 
     def save(self, path: str | os.PathLike) -> None:
         """As CSV if the name ends so, else as netCDF, with the truth in a group. Only synthetic data are replaced."""
-        target = check_writable(path)
-        if target.exists() and target.stat().st_size and not _is_synthetic(target):
-            raise fault(f"{path} exists, and is not synthetic data", fix="choose another name, or remove it")
-        with replacing(target) as temporary:
+        with replacing(check_replaceable(path, _is_synthetic, "is not synthetic data")) as temporary:
             if Path(path).suffix.lower() == ".csv":
                 temporary.write_text(self.to_csv(), encoding="utf-8", newline="")
             else:

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import xarray as xr
 
-from interp.data.bind import coordinate_part
+from interp.data.finding import coordinate_part
 from interp.data.labels import Label, as_labels, read_labels
 from interp.data.sources import Source, locate
 from interp.errors import Problems, fault, suggest
 from interp.limits import LARGEST_ARRAY
-from interp.model.indices import Index, listed_labels
+from interp.model.indices import Index
+from interp.model.listed import listed_labels
 from interp.model.model import Model
 
 USUAL_SIZE = 20

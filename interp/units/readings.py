@@ -9,8 +9,8 @@ from collections.abc import Iterable
 import numpy as np
 import xarray as xr
 
-from interp.data.bind import stacking_order
 from interp.data.bound import Bound
+from interp.data.placing import stacking_order
 from interp.data.sources import locate
 from interp.model.model import Model
 from interp.units.record import Part, Reading

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from interp.model.indices import number_in
+from interp.model.listed import number_in
 
 WANTED_COVERAGE = 0.8
 CRITERIA = {

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from interp.model.indices import Index, stepped_labels
+from interp.model.indices import Index
+from interp.model.listed import stepped_labels
 from interp.render.equations import formula as f
 from interp.render.equations.formula import Atom, Fenced, Formula, row
 from interp.render.equations.symbols import label, letter

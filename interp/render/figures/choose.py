@@ -10,7 +10,7 @@ from typing import Any
 
 from interp.data.labels import Label
 from interp.errors import fault, suggest
-from interp.model.indices import number_in
+from interp.model.listed import number_in
 from interp.render.figures.canvas import INCHES, Plot, styled
 from interp.render.figures.chart import Chart, NotApplicable, only
 from interp.render.figures.drawing.marks import DARK

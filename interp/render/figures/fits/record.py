@@ -11,7 +11,7 @@ import xarray as xr
 
 from interp.data.labels import Label, Labels
 from interp.model.expressions import Apply, Constant, Deferred, Expr, LabelIs, Pick, Present, Ref
-from interp.model.indices import range_ends, stepped_labels
+from interp.model.listed import range_ends, stepped_labels
 from interp.render.figures.fits.quantity import DRAW, PARENT, Quantity, matched
 from interp.results.files import DRAW_DIMENSIONS, stored_name
 from interp.results.result import Result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.analysis.comparison import Comparison
-from interp.model.indices import number_in
+from interp.model.listed import number_in
 from interp.render.figures.chart import NotApplicable
 from interp.render.figures.drawing.lettering import literal
 from interp.render.figures.fits.record import Record

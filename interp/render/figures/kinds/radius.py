@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from interp.model.indices import number_in
+from interp.model.listed import number_in
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, joined, only, rows, split
 from interp.render.figures.drawing import marks

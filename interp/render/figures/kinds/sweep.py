@@ -11,7 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from interp.model.indices import number_in
+from interp.model.listed import number_in
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, joined, quantiles, rows, split
 from interp.render.figures.drawing import marks, unreached

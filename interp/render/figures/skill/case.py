@@ -12,7 +12,7 @@ from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from interp.model.indices import number_in
+from interp.model.listed import number_in
 from interp.render.figures.canvas import Plot
 from interp.render.figures.chart import Chart, NotApplicable, first_panels, joined, only, rows, split
 from interp.render.figures.drawing import marks
