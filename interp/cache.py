@@ -15,7 +15,7 @@ from pathlib import Path
 
 import platformdirs
 
-from interp.output import scratch_folder
+from interp.output import expanded, scratch_folder
 
 MOST_BYTES = 256 * 2**20
 MOST_ENTRIES = 2000
@@ -57,8 +57,7 @@ def write(key: str, content: bytes) -> None:
 
 def _path(key: str) -> Path | None:
     folder = os.environ.get("INTERP_CACHE", platformdirs.user_cache_dir("interp", appauthor=False))
-    # Unlike `Path.expanduser`, this cannot fail.
-    return Path(os.path.expanduser(folder), f"{key}.interp-cache") if folder else None  # noqa: PTH111
+    return expanded(folder) / f"{key}.interp-cache" if folder else None
 
 
 def _seal(key: str, content: bytes) -> bytes:

@@ -19,6 +19,11 @@ _renaming = threading.Lock()
 _scratch_folders: set[Path] = set()
 
 
+def expanded(path: str | os.PathLike) -> Path:
+    """With `~` as the home folder. `Path.expanduser` would fail on a name such as Excel's `~$table.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def is_zarr(path: str | os.PathLike) -> bool:
     """The one kind of output that is a folder."""
     return Path(path).suffix.lower() == ".zarr"
@@ -27,7 +32,7 @@ def is_zarr(path: str | os.PathLike) -> bool:
 def check_writable(path: str | os.PathLike) -> Path:
     """Called before long work too, so that a slip in a path costs no time."""
     with _explaining(path):
-        target = Path(path).expanduser().resolve()
+        target = expanded(path).resolve()
         if target.exists() and not (target.is_file() or (is_zarr(path) and target.is_dir())):
             raise fault(f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not a regular file'}")
         if not target.parent.is_dir():
@@ -127,6 +132,6 @@ def _explaining(path: str | os.PathLike) -> Iterator[None]:
         yield
     except Exception as error:
         # The netCDF library reports a full disk as a RuntimeError.
-        if cause := lack_of_room(error) or (isinstance(error, OSError | RuntimeError) and error):
+        if cause := lack_of_room(error) or (isinstance(error, OSError | RuntimeError | UnicodeError) and error):
             raise fault(f"cannot write {path}: {getattr(cause, 'strerror', None) or cause}") from None
         raise

@@ -41,6 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if full := lack_of_room(error):
             return _failed(f"error: cannot write the output: {full.strerror}")
+        if isinstance(error, OSError) and error.filename:
+            return _failed(printable(f"error: cannot use {error.filename}: {error.strerror}"))
         apology = "This is a bug in interp, not a fault in your spec or data. Please report it."
         return _failed(f"{traceback.format_exc()}\n{apology}", OUR_BUG)
 

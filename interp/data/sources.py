@@ -25,6 +25,7 @@ from interp.data.formats.trees import tree_contents
 from interp.data.labels import Label, as_labels
 from interp.errors import Problems, fault
 from interp.model.names import canonical
+from interp.output import expanded
 from interp.syntax import tree
 from interp.wording import listing, quoted
 
@@ -193,7 +194,7 @@ def closing(sources: list[Source]) -> Iterator[None]:
 
 def _open(name: str | None, content: Item) -> Source:
     if isinstance(content, str | os.PathLike):
-        return _open_file(name, Path(content).expanduser())
+        return _open_file(name, expanded(content))
     title = f"the {type(content).__name__}" + (f" `{name}`" if name else "")
     if isinstance(content, xr.DataArray | pd.Series):
         variable = content.name if isinstance(content.name, str) else name

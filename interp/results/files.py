@@ -15,7 +15,7 @@ from interp.data.formats.netcdf import SIGNATURES
 from interp.data.labelled import safe_name
 from interp.errors import InterpError, fault
 from interp.limits import MOST_VALUES, check_limit
-from interp.output import check_replaceable, check_writable, is_zarr, replacing, write_zarr
+from interp.output import check_replaceable, check_writable, expanded, is_zarr, replacing, write_zarr
 from interp.results.inventory import INVENTORY, check_inventory, inventory_of
 
 FORMAT_VERSION = 1
@@ -68,7 +68,7 @@ def _check_readable(groups: dict[str, xr.Dataset], path: str | os.PathLike) -> N
     if version > FORMAT_VERSION:
         raise fault(f"{path} was written by a later interp, in format {version}", fix="upgrade interp")
     # A result that holds its values is read however large it is. A small file may only declare them.
-    place = Path(path).expanduser()
+    place = expanded(path)
     held = sum(each.stat().st_size for each in (place, *place.rglob("*")))
     declared = sum(x.size for group in groups.values() for x in group.variables.values())
     if declared > held:
@@ -94,7 +94,7 @@ def _may_replace(path: Path) -> bool:
 
 def _opened(path: str | os.PathLike, opener: Callable[..., Any], **options: Any) -> Any:
     """Given a name, the netCDF library may take it for a server, or crash if the host program has that file open."""
-    if (place := Path(path).expanduser()).is_dir():
+    if (place := expanded(path)).is_dir():
         return opener(place, engine="zarr", chunks=None, **options)
     with place.open("rb") as file:
         # A device may never end.

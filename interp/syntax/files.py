@@ -14,6 +14,7 @@ from interp.resources import shipped_specs
 from interp.syntax import tree
 from interp.syntax.parse import parse
 from interp.syntax.size import Size, TooLarge
+from interp.text import printable
 from interp.wording import listing
 
 # Without such a statement, the other statements still read as they were meant. Not so without an index or include.
@@ -115,7 +116,7 @@ class _Reader:
         if identity not in self._done:
             text = _read_text(path, span)
             self._open.append(identity)
-            name = path.name if path in shipped_specs().values() else str(path)
+            name = path.name if path in shipped_specs().values() else printable(str(path))
             self._done[identity] = self.parse(name, text, path.parent)
             self._open.pop()
         return self._done[identity]

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import zipfile
+from pathlib import Path
 
 import netCDF4
 import numpy as np
@@ -302,3 +303,15 @@ def test_result_with_any_labels_title_and_units_opens_again(folder, texts, name)
         result = fitted
     if result:
         assert interp.open_result(folder / name).to_dict() == result.to_dict()
+
+
+@pytest.mark.parametrize("name", ["~$table.xlsx", "x" * 5000, "", "/", "loop", "t.csv/x", "caf\udce9.nc", "a\nb", "[*"])
+def test_any_path(cli, name):
+    Path("loop").symlink_to("loop")
+    Path("t.csv").write_text("model,y\nA,1\n")
+    Path("caf\udce9.interp").write_text("index m = model; data y_m; target y_m")
+    fit = ("fit", "caf\udce9", "--data", "t.csv", "-o")
+    assert cli(*fit, "result.nc").status == 0
+    for arguments in [("check", name), ("summary", name), ("check", "caf\udce9", "--data", f"a={name}")]:
+        assert cli(*arguments).status == 2
+    assert cli(*fit, name).status in (0, 2)
