@@ -12,12 +12,12 @@ from interp.data.fields import Field, Tag
 from interp.data.groups import matched
 from interp.data.labels import Label, Labels, as_labels, join, likeness, read_labels
 from interp.data.sources import Source
-from interp.errors import fault, suggest
+from interp.errors import InterpError, NoValues, fault, suggest
 from interp.limits import LARGEST_ARRAY, check_limit
 from interp.model.indices import Index, Indices
 from interp.model.listed import listed_labels, range_ends
 from interp.syntax import tree
-from interp.wording import listing
+from interp.wording import listing, quoted
 
 
 class Joiner:
@@ -37,6 +37,9 @@ class Joiner:
         parts = self._parts(index)
         if index.parent:
             found = [self.codes(field, other)[field.exists] for field, other in self._readers(index)]
+            if found and not any(map(len, found)):
+                message = f"every value of {quoted(field.name for field, _ in self._readers(index))} is absent"
+                raise InterpError(NoValues(message, index.span, "check the name and any --select"))
             codes = np.unique(np.concatenate(found or [np.zeros(0, int)]))
             codes = codes[np.isin(codes // max(len(parts[1]), 1), axes[index.parent.letter].codes)]
             if index.listed:

@@ -61,8 +61,12 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
         if index.letter not in tags:
             tags[index.letter] = [unnamed_members(entries, index, parent, exists, is_plain=len(indices) == 2)]
         elif tags[index.letter][0].dims != parent.dims:
+            # Padding needs no note.
             exists = exists & ~np.isnan(values)
-        exists = _without_empty_runs(entries, values, exists, parent, tags[index.letter][0])
+        _note_empty_runs(entries, values, exists, parent, tags[index.letter][0])
+    if nested:
+        # In every layout, only a value makes a run.
+        exists = exists & ~np.isnan(values)
     check_repeats(entries, values, exists)
     return Field(source, str(array.name), values, tags, entries.used, exists, [*notes, *entries.notes])
 
@@ -97,18 +101,14 @@ def _tags_for(entries: Entries, index: Index) -> list[Tag]:
     return tags
 
 
-def _without_empty_runs(
-    entries: Entries, values: np.ndarray, exists: np.ndarray, model: Tag, member: Tag
-) -> np.ndarray:
-    """A row without a value makes no run, as padding makes none. A variable that has no value at all is a template."""
-    if not (empty := exists & np.isnan(values)).any() or not (filled := exists & ~empty).any():
-        return exists
+def _note_empty_runs(entries: Entries, values: np.ndarray, exists: np.ndarray, model: Tag, member: Tag) -> None:
+    if not (empty := exists & np.isnan(values)).any():
+        return
     runs = np.broadcast_to(model.codes * len(member.labels) + member.codes, values.shape)
-    if len(lacking := np.setdiff1d(runs[empty], runs[filled])):
+    if len(lacking := np.setdiff1d(runs[empty], runs[exists & ~empty])):
         pairs = zip(*np.divmod(lacking, len(member.labels)), strict=True)
         names = listing(f"[{model.labels[a]},{member.labels[b]}]" for a, b in pairs)
         entries.notes.append(f"{entries.what} is absent for {count(len(lacking), 'run')}: {names}")
-    return exists & ~np.isin(runs, lacking)
 
 
 def _averaged(entries: Entries, values: np.ndarray, exists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

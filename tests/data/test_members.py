@@ -66,6 +66,11 @@ def test_a_row_without_a_value_makes_no_run(layout):
     assert computed(INDICES + "data y_mj from ECS; n_m = count(j) + 0*sum(y_mj, j); target n_m", data)["n_m[A]"] == 2
 
 
+@pytest.mark.parametrize("layout", [pd.DataFrame, padded, flat, slots])
+def test_runs_without_any_value_are_refused(layout):
+    assert "every value of `ECS` is absent" in refusal(RUNS, layout(LONG.assign(ECS=np.nan)))
+
+
 def test_a_row_without_a_value_is_reported():
     notes = bound(RUNS, LONG.assign(ECS=[1, None, 6, 4, 5])).notes
     assert notes == ("`ECS` in the DataFrame is absent for 1 run: [A,r2]",)
