@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import LARGEST_PARETO_K
-from interp.infer.modes import Mode, mode_at
+from interp.infer.modes import NEGLIGIBLE, Mode, mode_at
 from interp.infer.proposal import FAR_TAILS, Component, Proposal, Tails
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure, log_weights, screened_prior
@@ -19,7 +20,7 @@ from interp.infer.weighted import Weighted, disagreement
 from interp.progress import Progress, silent
 
 MOST_UNKNOWNS = 120
-MOST_FOR_FAR_TAILS = 20
+MOST_FOR_FAR_TAILS = 10
 """Unknowns. With more, draws far from the modes are all wasted."""
 MOST_ROUNDS = 14
 BATCH = 512
@@ -27,11 +28,11 @@ MOST_SPLITS = 5
 FINAL_ATTEMPTS = 6
 MOST_PATCHES = 3
 MOST_WIDENING = 30
-LEAST_EFFICIENCY = 0.01
+LEAST_EFFICIENCY = 0.02
 LARGEST_DISAGREEMENT = 4.5
 """In standard errors."""
-LARGEST_WEIGHT = 30
-"""A mode is left out of the proposal if its top would have this many times the mean weight."""
+LARGEST_LOG_WEIGHT = math.log(30)
+"""Relative to the mean. Points that would have more are in effect left out of the proposal."""
 _DIFFERED = "two independent runs differed"
 
 
@@ -63,8 +64,10 @@ def sample_by_importance(
         "proposals": len(first.points) + len(second.points),
         "log_evidence": float(np.logaddexp(first.log_evidence, second.log_evidence) - math.log(2)),
     }
-    left_out = runs[0].leaves_out_modes(first) or runs[1].leaves_out_modes(second)
-    if doubt := _doubt(diagnostics, wanted) or "the posterior has more modes than the proposal holds" * left_out:
+    doubt = _doubt(diagnostics, wanted)
+    if not doubt and (runs[0].leaves_out_modes(first) or runs[1].leaves_out_modes(second)):
+        doubt = "the proposal left out a mode, or the neck of a funnel"
+    if doubt:
         return Sample("importance", np.concatenate([run.starts() for run in runs])[None], None, diagnostics, doubt)
     points = np.stack([each.resampled(rng, draws // 2) for each in (first, second)])
     weighted = first.points[:4000], first.weights[:4000]
@@ -139,14 +142,16 @@ class _Run:
         with np.errstate(all="ignore"):
             self.proposal = self._first_proposal(hints)
             efficiency = self._adapt()
+            allowance = wanted / LEAST_EFFICIENCY
             for attempt in range(1, FINAL_ATTEMPTS + 1):
                 hopeless = efficiency < LEAST_EFFICIENCY
                 final = self.weighted(4000 if hopeless else int(1.15 * wanted / efficiency), "sampling")
                 is_sound = final.ess >= 0.8 * wanted and final.pareto_k <= LARGEST_PARETO_K
                 needs_patch = self._compiled.dimension <= MOST_FOR_FAR_TAILS and _misses_thin_tail(final)
-                if hopeless or (is_sound and not needs_patch) or attempt == FINAL_ATTEMPTS:
+                efficiency, allowance = (efficiency + final.efficiency) / 2, allowance - len(final.points)
+                is_last = hopeless or attempt == FINAL_ATTEMPTS or wanted / efficiency > allowance
+                if is_last or (is_sound and not needs_patch):
                     break
-                efficiency = (efficiency + final.efficiency) / 2
                 if final.efficiency < (0.3 if needs_patch else 0.5):
                     self.learn(final.first(60_000), split=True)
                 if needs_patch or final.efficiency >= 0.5:
@@ -159,12 +164,23 @@ class _Run:
 
     def leaves_out_modes(self, final: Weighted) -> bool:
         """Whether modes that the proposal hardly visits hold enough of the posterior to matter."""
-        tops = np.array([mode.point for mode in self._modes])
-        heights, masses = np.array([(mode.height, mode.log_mass) for mode in self._modes]).T - final.log_evidence
         with np.errstate(all="ignore"):
-            log_prior = self._compiled.log_densities(tops)[0] if len(tops) > 1 else np.full(1, -np.inf)
-            weights = np.exp(heights - self.proposal.log_density(tops, log_prior))
-            return bool(np.exp(masses[weights > LARGEST_WEIGHT]).sum() > LEAST_MASS)
+            tops = np.array([mode.point for mode in self._modes])
+            heights = np.array([mode.height for mode in self._modes]) - final.log_evidence
+            are_thin = heights - self.proposal.log_density(tops, np.full(len(tops), -np.inf)) > LARGEST_LOG_WEIGHT
+            thin = itertools.compress(self._modes, are_thin)
+            return sum(self._mass_left_out(mode, final.log_evidence) for mode in thin) > LEAST_MASS
+
+    def _mass_left_out(self, mode: Mode, log_evidence: float) -> float:
+        """By sampling, since Laplace's approximation can be far too large in the neck of a funnel."""
+        if mode.log_mass < log_evidence - NEGLIGIBLE:
+            return 0.0
+        around = Component.normal(mode.point, mode.factor)
+        points = around.draw(self._rng, BATCH)
+        log_prior, log_likelihood = self._compiled.log_densities(points)
+        heights = log_prior + log_likelihood - log_evidence
+        is_thin = heights - self.proposal.log_density(points, log_prior) > LARGEST_LOG_WEIGHT
+        return np.exp(heights - around.log_densities(points, self.proposal.tails.df)[0])[is_thin].sum() / BATCH
 
     def look_around(self, final: Weighted) -> None:
         """Search outwards from a proposal that was not built on this posterior's own modes."""

@@ -13,6 +13,8 @@ from interp.errors import InterpError, fault
 from interp.infer.compilation import Compilation
 from interp.infer.compiled import Compiled
 from interp.infer.posterior import Inputs, is_invalid
+from interp.model.expressions import Law
+from interp.model.model import Model
 from interp.wording import listing
 
 
@@ -22,11 +24,11 @@ class Survey(NamedTuple):
     broken: dict[str, Any]
     """Whether each site is NaN or has an impossible parameter."""
     sharpness: dict[str, Any]
-    """For each likelihood, the largest ratio of a datum to its spread."""
+    """For each likelihood whose spread is unknown, the largest ratio of a datum to its spread."""
 
 
 def survey(compiled: Compiled, point: np.ndarray) -> Survey:
-    posterior = compiled.posterior
+    posterior, model = compiled.posterior, compiled.posterior.model
 
     def look(point: jax.Array, inputs: Inputs) -> tuple[dict, dict, dict]:
         zeros: dict = {name: np.zeros(posterior.executable.shape(name)) for name in posterior.plan.integrated}
@@ -36,7 +38,7 @@ def survey(compiled: Compiled, point: np.ndarray) -> Survey:
             if site["type"] == "sample":
                 no_density = name not in zeros and jnp.isnan(site["fn"].log_prob(site["value"])).any()
                 broken[name] |= is_invalid(site["fn"]) | no_density
-        sites = {each.name: trace[each.name] for each in posterior.model.likelihoods}
+        sites = {each.name: trace[each.name] for each in model.likelihoods if _has_unknown_spread(model, each.law)}
         sharpness = {name: jnp.max(jnp.abs(x["value"]) / _spread(x["fn"]), initial=0) for name, x in sites.items()}
         return {name: trace[name]["value"] for name in posterior.plan.sampled}, broken, sharpness
 
@@ -85,6 +87,10 @@ def named(compiled: Compiled, coordinate: int, points: np.ndarray) -> tuple[str,
 def nearest(points: np.ndarray, coordinate: int, values: np.ndarray) -> np.ndarray:
     """The points at which this coordinate is nearest to each value."""
     return points[np.abs(points[:, coordinate, None] - values).argmin(axis=0)]
+
+
+def _has_unknown_spread(model: Model, law: Law) -> bool:
+    return any(not model.is_known(law.arguments[role]) for role in ("sd", "scale", "sigma", "cov") if role in law.roles)
 
 
 def _spread(distribution: Any) -> Any:
