@@ -107,20 +107,20 @@ def funnels():
         True,
         y_m=y,
     )
-    grids = np.linspace(-1e-3, 1e-3, 3), np.geomspace(1e-4, 200, 601)
+    near_zero = np.linspace(-1e-3, 1e-3, 3), np.geomspace(1e-4, 200, 601)
     add(
         "Neal's funnel, Student-t",
         "s ~ LogNormal(0, 1.5); z_m ~ StudentT(4, 0, s); y_m ~ Normal(z_m, 10)",
-        lambda: {"s": student_effects(y, 10, 4, norm(), stats.lognorm(1.5), *grids)["s"]},
+        lambda: {"s": student_effects(y, 10, 4, norm(), stats.lognorm(1.5), *near_zero)["s"]},
         y_m=y,
     )
-    y, noise = np.tile(0.08 * scores(7), 2), np.repeat([0.05, 100], 7)
+    values, noise = np.tile(0.08 * scores(7), 2), np.repeat([0.05, 100], 7)
     grids = np.linspace(-0.3, 0.3, 201), np.geomspace(1e-6, 1, 301)
     add(
         "funnel, half the effects without data",
         "X ~ Normal(0, 1); s ~ HalfNormal(0.2); X_m ~ StudentT(30, X, s); y_m ~ Normal(X_m, noise_m)",
-        partial(student_effects, y, noise, 30, norm, halfnorm(0, 0.2), *grids),
-        y_m=y,
+        partial(student_effects, values, noise, 30, norm, halfnorm(0, 0.2), *grids),
+        y_m=values,
         noise_m=noise,
     )
 
