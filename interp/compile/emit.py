@@ -60,8 +60,7 @@ class Emitter(Aligner):
         ]:
             code = f"Truncated({code}, {', '.join(bounds)})"
         if "offset" in given:
-            shift = f"dist.transforms.AffineTransform({given['offset']}, {-1.0 if law.mirrored else 1.0})"
-            code = f"dist.TransformedDistribution({code}, {shift})"
+            code = f"shifted({code}, {given['offset']}, {-1.0 if law.mirrored else 1.0})"
         return code
 
     def _filled(self, expr: Expr) -> Code:
@@ -86,7 +85,7 @@ class Emitter(Aligner):
         if isinstance(expr, ex.Reduce):
             code = self._nan_where(self.absence.unanswered_where(expr), code)
         if not self.model.is_known(expr) and (empty := self.absence.empty(expr)) != FALSE:
-            return Code(f"filled({code.text}, {self.condition(empty, code.axes)})", code.axes)
+            return Code(f"filled_where({self.condition(empty, code.axes)}, {code.text})", code.axes)
         if ex.applies(expr, "if"):
             return self._unless_undefined(expr, code, expr.operands[0])
         if ex.applies(expr, "^") and not constant_value(expr.operands[1], self.model.constants):
@@ -303,6 +302,7 @@ class Emitter(Aligner):
             arguments.append("where=" + " & ".join(code.within(AND * (len(conditions) > 1)) for code in conditions))
         if weights != ONE:
             arguments.append(f"weights={weighted.text}")
-        is_plain = expr.reduction.plain and not conditions and weights == ONE
+        needs_slope = expr.reduction.name in ("min", "max") and not self.model.is_known(expr)
+        is_plain = expr.reduction.plain and not conditions and weights == ONE and not needs_slope
         function = expr.reduction.plain if is_plain else expr.reduction.helper
         return Code(f"{function}({', '.join(arguments)})", tuple(x for x in frame if x not in expr.over))

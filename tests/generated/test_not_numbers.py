@@ -1,5 +1,6 @@
 """What has no value is absent or an error, and never some other number."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
@@ -49,3 +50,9 @@ def test_an_unknown_covariance_must_be_symmetric():
     head = "index k, l = [a, b]; data y_k = [1, 3]; data x_k = [1, 2]; s ~ HalfNormal(1); X ~ N(0, 1)"
     with pytest.raises(interp.InterpError, match="`y_k` has an impossible parameter"):
         interp.parse(f"{head}; y_k ~ MvNormal(X, cov=s^2*x_k*(0.3 + (k == l)), over=k)").fit(progress=False)
+
+
+@pytest.mark.parametrize("sign", "+-")
+def test_noise_outside_its_range_has_no_density(sign):
+    spec = interp.parse(f"data y = 0; X ~ N(0, 1); y = X {sign} eps; eps ~ LogNormal(0, 1); target X")
+    assert np.all(float(f"{sign}1") * spec.fit(progress=False).posterior["X"] < 0)

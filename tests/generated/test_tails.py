@@ -10,7 +10,7 @@ from scipy import integrate, special, stats
 from interp.compile.runtime.scalars import SkewNormal, log_tail
 
 FAMILIES = [
-    (lambda: dist.Normal(0.0, 1.0), stats.norm(), [-19, 0.3, 19]),
+    (lambda: dist.Normal(0.0, 1.0), stats.norm(), [-21, 0.3, 21]),
     (lambda: dist.StudentT(30.0, 0.0, 1.0), stats.t(30), [-1e3, 0.3, 20]),
     (lambda: dist.Cauchy(0.0, 1.0), stats.cauchy(), [-1e12, 0.3, 1e12]),
     (lambda: dist.Laplace(0.0, 1.0), stats.laplace(), [-100, 0.3, 100]),

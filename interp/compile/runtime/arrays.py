@@ -10,10 +10,17 @@ import numpy as np
 from jax import Array
 
 
-def filled(x: Array, absent: Any = True) -> Array:
+def filled(x: Array) -> Array:
     """Absent entries take a present value. They never reach a result, but as NaN they would spoil gradients."""
     stand_in = jnp.max(jnp.where(jnp.isnan(x), -jnp.inf, x))
-    return jnp.where(jnp.isnan(x) & absent, jnp.where(jnp.isfinite(stand_in), stand_in, 1.0), x)
+    return jnp.where(jnp.isnan(x), jnp.where(jnp.isfinite(stand_in), stand_in, 1.0), x)
+
+
+def filled_where(absent: Array, x: Array) -> Array:
+    """The same for a function of unknowns, in which any other NaN is a fault, and so stays."""
+    is_number = jnp.isfinite(x)
+    mean = jnp.sum(jnp.where(is_number, x, 0.0)) / jnp.maximum(jnp.sum(is_number), 1)
+    return jnp.where(absent, jnp.where(jnp.any(is_number), mean, 1.0), x)
 
 
 def included(x: Array, axis: Any, where: Any, weights: Any = 1.0) -> tuple[Array, Array, Array]:
@@ -54,8 +61,11 @@ def product(x: Array, axis: Any, where: Any = True) -> Array:
 
 
 def largest(x: Array, axis: Any, where: Any = True) -> Array:
+    """By position: the derivative of `jnp.max` is 0/0 if compiled code rounds two copies of a value differently."""
     x, where, _ = included(x, axis, where)
-    return jnp.where(jnp.any(where, axis), jnp.max(jnp.where(where, x, -jnp.inf), axis), jnp.nan)
+    x = along_last(jnp.where(where, x, -jnp.inf), axis)
+    found = jnp.take_along_axis(x, jnp.argmax(x, -1, keepdims=True), -1)[..., 0]
+    return jnp.where(jnp.any(where, axis), found, jnp.nan)
 
 
 def smallest(x: Array, axis: Any, where: Any = True) -> Array:
@@ -112,7 +122,7 @@ def along_last(x: Array, axis: Any) -> Array:
     """The axes to reduce, merged into one at the end."""
     axes = axis if isinstance(axis, tuple) else (axis,)
     moved = jnp.moveaxis(x, axes, tuple(range(-len(axes), 0)))
-    return moved.reshape((*moved.shape[: -len(axes)], -1))
+    return moved.reshape((*moved.shape[: -len(axes)], int(np.prod(moved.shape[-len(axes) :]))))
 
 
 def quantile(x: Array, q: float, axis: Any, where: Any = True, weights: Any = None) -> Array:

@@ -11,6 +11,11 @@ import numpyro.distributions as dist
 from jax import Array
 
 
+def log_ndtr(z: Array) -> Array:
+    """Of the standard normal's distribution function. JAX's usual three terms leave an error of 4e-9 below -20."""
+    return jax.scipy.special.log_ndtr(z, series_order=7)
+
+
 class SkewNormal(dist.Distribution):
     """Azzalini's skew-normal: `shape` 0 is a normal, and a positive one leans to the right."""
 
@@ -23,18 +28,23 @@ class SkewNormal(dist.Distribution):
 
     def log_prob(self, value: Array) -> Array:
         z = (value - self.loc) / self.scale
-        return jnp.log(2 / self.scale) + jax.scipy.stats.norm.logpdf(z) + jax.scipy.special.log_ndtr(self.skew * z)
+        return jnp.log(2 / self.scale) + jax.scipy.stats.norm.logpdf(z) + log_ndtr(self.skew * z)
 
     def sample(self, key: Array, sample_shape: tuple[int, ...] = ()) -> Array:
         folded, plain = jax.random.normal(key, (2, *self.shape(sample_shape)))
         return self.loc + self.scale * (self.skew * jnp.abs(folded) + plain) / jnp.sqrt(1 + self.skew**2)
 
 
+def shifted(noise: Any, offset: Array, sign: float) -> Any:
+    """The distribution of `offset + sign*noise`. Without the domain, NumPyro would take its support for all numbers."""
+    return dist.TransformedDistribution(noise, dist.transforms.AffineTransform(offset, sign, domain=noise.support))
+
+
 def log_tail(base: Any, x: Array, side: int) -> Array:
     """The log of the probability below `x` (`side` -1) or above it (1). No tail is found as 1 less the other."""
     special = jax.scipy.special
     if isinstance(base, dist.Normal | dist.LogNormal):
-        return special.log_ndtr(side * (base.loc - (x if isinstance(base, dist.Normal) else jnp.log(x))) / base.scale)
+        return log_ndtr(side * (base.loc - (x if isinstance(base, dist.Normal) else jnp.log(x))) / base.scale)
     if isinstance(base, dist.Laplace):
         z = side * (x - base.loc) / base.scale
         return jnp.where(z > 0, -z - jnp.log(2), jnp.log1p(-jnp.exp(-jnp.abs(z)) / 2))
@@ -48,7 +58,7 @@ def log_tail(base: Any, x: Array, side: int) -> Array:
         return jnp.log((jnp.arctan2(base.scale, x) if side > 0 else jnp.arctan2(x, base.scale)) * 2 / jnp.pi)
     if isinstance(base, dist.HalfNormal):
         z = x / base.scale
-        return jnp.log(2) + special.log_ndtr(-z) if side > 0 else jnp.log(special.erf(z / jnp.sqrt(2)))
+        return jnp.log(2) + log_ndtr(-z) if side > 0 else jnp.log(special.erf(z / jnp.sqrt(2)))
     if isinstance(base, dist.Exponential):
         return -base.rate * x if side > 0 else jnp.log(-jnp.expm1(-base.rate * x))
     if isinstance(base, dist.Beta):
