@@ -4,6 +4,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import settings
 
 from interp.cli import main
 
@@ -11,6 +12,7 @@ from interp.cli import main
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SHARED = Path(__file__).parents[2] / "shared"
+settings.register_profile("long")
 
 
 def pytest_configure(config):

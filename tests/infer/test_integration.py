@@ -1,17 +1,15 @@
-"""A wrong integration would corrupt the fallback too, so it is checked against the model as written."""
+"""What is integrated out, and at what cost. tests/generated checks that the integral is right."""
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 import xarray as xr
-from jax.flatten_util import ravel_pytree
+from generated.engine import quickly
 from scipy import stats
 from synthetic import ensemble
 
 import interp
 from interp.compile.plan import plan_integration
-from interp.infer.compilation import compiler_options
 from interp.infer.executable import Executable
 from interp.infer.posterior import Posterior
 from interp.infer.priors import draw_prior, known_priors
@@ -19,86 +17,20 @@ from interp.infer.priors import draw_prior, known_priors
 HEAD = """index m, n = model; index j = member in m; index t, u = year; data x_m
 s ~ HalfNormal(1); r ~ Beta(2, 2); g_m ~ LogNormal(0, 0.3); X ~ Normal(1, 3)
 """
-TERMS = [
-    ("a", "a ~ N(0, r*s^2)"),
-    ("b_m", "b_m ~ Normal(0, s)"),
-    ("r*c_m", "c_m ~ Normal(c0*x_m, g_m); c0 ~ Normal(X, 2)"),
-    ("d*x_m", "d ~ Normal(0.5, 1)"),
-    ("e_m*(t - 2002)", "e_m ~ Normal(0, 0.3)"),
-    ("f_t", "f_t ~ AR1(0, s, r, over=t)"),
-    ("h_mt", "h_mt ~ Normal(0, r)"),
-    ("k_mj", "k_mj ~ Normal(0, g_m)"),
-    ("l_m - mean(l_m, m)", "l_m ~ Normal(0, 1)"),
-    ("o_mt", "o_mt ~ MvNormal(0, cov=s^2*exp(-abs(t - u)), over=t)"),
-    ("p*q_m", "p ~ Normal(1, 1); q_m ~ Normal(0, 1)"),
-    ("if(x_m > 0, v, 2*w_m)", "v ~ Normal(0, 1); w_m ~ Normal(v, 1)"),
-    ("z_m[m=B] + exp(zz)", "z_m ~ Normal(0, 1); zz ~ Normal(0, 0.5)"),
-    ("sum(aa_n*x_n, n, where=m != n)", "aa_m ~ Normal(0, 1)"),
-]
-LIKELIHOODS = [
-    "y_mjt ~ Normal({}, g_m)",
-    "y_mjt = {} + eps_mjt; eps_mjt ~ N(0, s^2 + g_m^2)",
-    "y_mjt ~ AR1({}, g_m, r, over=t)",
-    "y_mjt ~ MvNormal({}, cov=g_m^2*(r + (t == u)), over=t)",
-]
-EXTRAS = ["", "data seen = 2; seen ~ Normal(2*X, s)", "twice = 2*X; assess twice ~ Normal(3, 1)"]
+SERIES = ["y_mjt ~ AR1({}, g_m, r, over=t)", "y_mjt ~ MvNormal({}, cov=g_m^2*(r + (t == u)), over=t)"]
 
 
-def generated(seed):
-    rng = np.random.default_rng(seed)
-    terms = [TERMS[each] for each in {seed % len(TERMS), *rng.choice(len(TERMS), 2)}]
-    likelihood = LIKELIHOODS[seed % 4].format(" + ".join(["X", "0*x_m", *(term for term, _ in terms)]))
-    # With five members, series that have the same gaps are pooled.
-    members = 5 if seed % 8 >= 4 else 2
-    y = rng.normal(size=(3, members, 5))
+def five_members():
+    """Synthetic series, of which several in each model have the same gaps."""
+    y = np.random.default_rng(4).normal(size=(3, 5, 5))
     y[0, 1] = y[1, :2, 2] = y[2, 1, 0] = np.nan
-    coords = {"model": list("ABC"), "member": range(members), "year": [2000, 2001, 2002, 2004, 2005]}
-    data = xr.Dataset({"y": (list(coords), y), "x": ("model", [-0.5, 0.3, 1.2])}, coords)
-    return "\n".join([HEAD, "data y_mjt", *(law for _, law in terms), likelihood, EXTRAS[seed % 3]]), data
+    coords = {"model": list("ABC"), "member": range(5), "year": [2000, 2001, 2002, 2004, 2005]}
+    return xr.Dataset({"y": (list(coords), y), "x": ("model", [-0.5, 0.3, 1.2])}, coords)
 
 
 def posterior_of(spec, data=None):
     known = spec._bind(data, None)
     return Posterior(Executable(known), plan_integration(known.model))
-
-
-def quickly(function, *arguments):
-    return jax.jit(function, compiler_options=compiler_options(optimise=False))(*arguments)
-
-
-@pytest.mark.parametrize("seed", range(2 * len(TERMS)))
-def test_integration_agrees_with_the_model_as_written(seed):
-    """log p(h, y) = log p(h, z, y) - log p(z | h, y), and z is drawn back from p(z | h, y)."""
-    text, data = generated(seed)
-    with jax.enable_x64(True):
-        posterior = posterior_of(interp.parse(text), data)
-        plan, inputs, rng = posterior.plan, posterior.inputs, np.random.default_rng(seed)
-        assert "X" in plan.integrated
-
-        def both_ways(point, noise):
-            _, collapsed, factors = posterior.integrate(inputs, point)
-            values = posterior.complete(inputs, point, factors, noise, jnp.uint32(0))
-            z, unravel = ravel_pytree({name: values[name] for name in plan.integrated})
-
-            def log_joint(z):
-                trace = posterior.executable.run(inputs.arrays, lambda name, _: (values | unravel(z))[name])
-                sites = [trace[name] for name in (*plan.integrated, *(each.name for each in posterior.model.evidence))]
-                return sum(jnp.sum(site["fn"].log_prob(site["value"])) for site in sites)
-
-            def drawn(noise):
-                again = posterior.complete(inputs, point, factors, noise, jnp.uint32(0))
-                return ravel_pytree({name: again[name] for name in plan.integrated})[0]
-
-            curve = jax.hessian(log_joint)(z)
-            return collapsed, z, log_joint(z), jax.grad(log_joint)(z), curve, jax.jacfwd(drawn)(noise), drawn(0 * noise)
-
-        found = quickly(both_ways, rng.normal(0, 0.5, posterior.dimension), rng.normal(size=posterior.noise_size))
-    collapsed, z, joint, slope, curve, spread, centre = map(np.asarray, found)
-    cov = np.linalg.inv(-curve)
-    mean = z + cov @ slope
-    assert collapsed == pytest.approx(joint - stats.multivariate_normal(mean, cov).logpdf(z), abs=1e-7)
-    np.testing.assert_allclose(centre, mean, atol=1e-8)
-    np.testing.assert_allclose(spread @ spread.T, cov, atol=1e-8)
 
 
 @pytest.mark.parametrize(
@@ -128,11 +60,11 @@ def test_the_cost_is_linear_in_the_models():
     assert large < 11 * small
 
 
-@pytest.mark.parametrize("likelihood", LIKELIHOODS[2:])
+@pytest.mark.parametrize("likelihood", SERIES)
 def test_series_are_pooled_and_a_model_can_still_be_left_out(likelihood):
     spec, data = (
         interp.parse(f"{HEAD}data y_mjt; b_m ~ Normal(x_m, s); {likelihood.format('X + b_m')}"),
-        generated(4)[1],
+        five_members(),
     )
     with jax.enable_x64(True):
         whole, rest = (posterior_of(spec, x) for x in (data, data.assign(y=data["y"].where(data["model"] != "B"))))
@@ -145,7 +77,7 @@ def test_series_are_pooled_and_a_model_can_still_be_left_out(likelihood):
 
 def test_lapack_is_never_given_a_batch():
     """jaxlib 0.10 can deadlock on one."""
-    text, data = generated(3)
+    text, data = f"{HEAD}data y_mjt; b_m ~ Normal(x_m, s); {SERIES[1].format('X + b_m')}", five_members()
     with jax.enable_x64(True):
         posterior = posterior_of(interp.parse(text), data)
         batched = jax.jit(jax.vmap(posterior.integrate, in_axes=(None, 0)))
