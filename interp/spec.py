@@ -23,6 +23,7 @@ from interp.options import (
     checked_options,
     whole_number,
 )
+from interp.output import expanded
 from interp.progress import progress_bar
 from interp.resources import shipped_specs
 from interp.results.account import counts
@@ -124,7 +125,7 @@ class Spec:
             [by] if isinstance(by, str) else [*by],
         )
         self._check_reportable()
-        sources, folder = open_sources(data, select), Path(resume).expanduser() if resume else None
+        sources, folder = open_sources(data, select), expanded(resume) if resume else None
         job = job_for(self._file, sources, names, options, wanted, keep_draws)
         with connected(scheduler) as client, progress_bar(progress) as show:
             cells = fit_cells(job, sources, names, client, folder, show)

@@ -13,7 +13,7 @@ import click
 from interp.cli.output import Output
 from interp.errors import fault
 from interp.options import DRAWS, METHODS
-from interp.output import check_writable
+from interp.output import check_writable, expanded
 from interp.results.statistics import Wanted, statistics
 
 DataFiles = list[tuple[str, str] | str] | None
@@ -158,7 +158,7 @@ def out(what: str) -> Callable[..., Any]:
 
 def check_out(path: str, specs: Iterable[str], data: DataFiles) -> None:
     target = check_writable(path)
-    inputs = [Path(each if isinstance(each, str) else each[1]).expanduser() for each in (*specs, *(data or ()))]
+    inputs = [expanded(each if isinstance(each, str) else each[1]) for each in (*specs, *(data or ()))]
     if target.suffix == ".interp" or (target.exists() and any(x.exists() and x.samefile(target) for x in inputs)):
         raise fault(f"writing {path} would overwrite a spec or the data", fix="choose another name")
 

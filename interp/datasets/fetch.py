@@ -7,7 +7,7 @@ from pathlib import Path
 
 from interp.datasets.catalogue import ADDRESS, COLLECTED_BY, DATASETS, PublicDataset, Published
 from interp.errors import Problems, fault, suggest
-from interp.output import check_writable, replacing
+from interp.output import check_writable, expanded, replacing
 
 SECONDS_TO_CONNECT, SECONDS_OF_SILENCE = 3, 10
 
@@ -24,7 +24,7 @@ def fetch_dataset(name: str, folder: str | os.PathLike = ".") -> Path:
     the address that they come from. A file of the same name with other content is never replaced.
     """
     dataset = dataset_named(name)
-    shown = Path(folder).expanduser() / dataset.file
+    shown = expanded(folder) / dataset.file
     target = check_writable(shown)
     content = _made(dataset, _cached(dataset.published))
     if not target.exists():
@@ -62,7 +62,7 @@ def _cached(files: tuple[Published, ...]) -> list[Path]:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
-    cache = Path(os.environ.get("INTERP_CACHE") or pooch.os_cache("interp")).expanduser()
+    cache = expanded(os.environ.get("INTERP_CACHE") or pooch.os_cache("interp"))
     address = (os.environ.get("INTERP_MIRROR") or ADDRESS).rstrip("/")
     download = pooch.HTTPDownloader(timeout=(SECONDS_TO_CONNECT, SECONDS_OF_SILENCE))
     problems = Problems()

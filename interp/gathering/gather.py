@@ -7,7 +7,6 @@ import math
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 import xarray as xr
 
@@ -29,6 +28,7 @@ from interp.gathering.space.usable import check_grids
 from interp.gathering.store import InMemory, check_out, reopened, writing
 from interp.gathering.tasks import Tasks, scheduled, worthwhile_workers
 from interp.gathering.time.periods import with_whole_periods
+from interp.output import expanded
 from interp.progress import progress_bar
 from interp.workers import Scheduler, connected
 
@@ -117,7 +117,7 @@ def _gather(files: list[File], out: str | os.PathLike | None, request: Request, 
         store.describe(provenance(runs, areas, request, findings))
     if isinstance(store, InMemory):
         return store.dataset
-    with reopened(Path(out or "").expanduser()) as dataset:
+    with reopened(expanded(out or "")) as dataset:
         return dataset if request.grid else dataset.load()
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from interp.errors import fault
+from interp.output import expanded
 
 _SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 _VERSION = re.compile(r"/(?:v|files/d|files/\w+_)(\d{8})(?:/[^/]+)?$")
@@ -66,7 +67,7 @@ def _version(path: Path) -> str:
 def _expanded(given: str | os.PathLike) -> Iterator[Path]:
     if not isinstance(given, str | os.PathLike):
         raise fault(f"gather takes the names of files and folders, not a {type(given).__name__}")
-    path = Path(given).expanduser()
+    path = expanded(given)
     matches = [path] if os.path.lexists(path) else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
     if not matches or not str(given):
         raise fault(f"there is no file or folder {given}")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from interp.errors import fault, suggest
+from interp.output import expanded
 
 _DEGREES = r"\s*(\d+(?:\.\d*)?)\s*°?\s*([NSEW]?)\s*"
 _RANGE = re.compile(rf"{_DEGREES}(?:-|–|\.\.|:){_DEGREES}", re.IGNORECASE)
@@ -111,11 +112,11 @@ def parse_regions(text: str) -> list[Region]:
     word = text.strip()
     if word.casefold() in ("global", "globe", "world", "domain"):
         return [DOMAIN if word.casefold() == "domain" else GLOBE]
-    if Path(word).expanduser().is_file() or ":" not in word:
+    if expanded(word).is_file() or ":" not in word:
         collection, wanted = word, ""
     else:
         collection, _, wanted = word.rpartition(":")
-    if collection.casefold() in _BUNDLED or Path(collection).expanduser().is_file():
+    if collection.casefold() in _BUNDLED or expanded(collection).is_file():
         return _outlines(collection, [name.strip() for name in wanted.split(",") if name.strip()])
     if collection.casefold() == "ar6":
         raise fault(
@@ -184,7 +185,7 @@ def _from_file(path: str) -> dict[str, Any]:
     from shapely.errors import ShapelyError
 
     try:
-        table = geopandas.read_file(Path(path).expanduser())
+        table = geopandas.read_file(expanded(path))
         table = table.to_crs(4326) if table.crs else table
     except (OSError, RuntimeError, ValueError, AttributeError, ShapelyError):
         raise fault(f"cannot read {path} as regions", fix="give GeoJSON, a shapefile or a GeoPackage") from None
