@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -141,15 +140,17 @@ class _Run:
         """The weights returned are untempered, and from a fresh batch of a frozen proposal."""
         with np.errstate(all="ignore"):
             self.proposal = self._first_proposal(hints)
-            efficiency = self._adapt()
+            final = self._adapt()
+            efficiency = final.efficiency
             allowance = wanted / LEAST_EFFICIENCY
             for attempt in range(1, FINAL_ATTEMPTS + 1):
                 hopeless = efficiency < LEAST_EFFICIENCY
+                self._restore_modes(final.log_evidence)
                 final = self.weighted(4000 if hopeless else int(1.15 * wanted / efficiency), "sampling")
                 is_sound = final.ess >= 0.8 * wanted and final.pareto_k <= LARGEST_PARETO_K
                 needs_patch = self._compiled.dimension <= MOST_FOR_FAR_TAILS and _misses_thin_tail(final)
                 efficiency, allowance = (efficiency + final.efficiency) / 2, allowance - len(final.points)
-                is_last = hopeless or attempt == FINAL_ATTEMPTS or wanted / efficiency > allowance
+                is_last = attempt == FINAL_ATTEMPTS or wanted / efficiency > allowance
                 if is_last or (is_sound and not needs_patch):
                     break
                 if final.efficiency < (0.3 if needs_patch else 0.5):
@@ -165,15 +166,20 @@ class _Run:
     def leaves_out_modes(self, final: Weighted) -> bool:
         """Whether modes that the proposal hardly visits hold enough of the posterior to matter."""
         with np.errstate(all="ignore"):
-            tops = np.array([mode.point for mode in self._modes])
-            heights = np.array([mode.height for mode in self._modes]) - final.log_evidence
-            are_thin = heights - self.proposal.log_density(tops, np.full(len(tops), -np.inf)) > LARGEST_LOG_WEIGHT
-            thin = itertools.compress(self._modes, are_thin)
-            return sum(self._mass_left_out(mode, final.log_evidence) for mode in thin) > LEAST_MASS
+            return sum(self._mass_left_out(mode, final.log_evidence) for mode in self._modes) > LEAST_MASS
+
+    def _restore_modes(self, log_evidence: float) -> None:
+        """Refitting follows the bulk, and can draw a component away from a small mode or the neck of a funnel."""
+        modes = self._modes[: most_modes(self._compiled.dimension)]
+        self._add([mode for mode in modes if self._mass_left_out(mode, log_evidence) > LEAST_MASS / 4], 1.1)
+
+    def _add(self, modes: list[Mode], stretch: float) -> None:
+        self.proposal = self.proposal.with_added([Component.normal(x.point, stretch * x.factor) for x in modes])
 
     def _mass_left_out(self, mode: Mode, log_evidence: float) -> float:
         """By sampling, since Laplace's approximation can be far too large in the neck of a funnel."""
-        if mode.log_mass < log_evidence - NEGLIGIBLE:
+        at_top = mode.height - log_evidence - self.proposal.log_density(mode.point[None], np.full(1, -np.inf))[0]
+        if at_top < LARGEST_LOG_WEIGHT or mode.log_mass < log_evidence - NEGLIGIBLE:
             return 0.0
         around = Component.normal(mode.point, mode.factor)
         points = around.draw(self._rng, BATCH)
@@ -216,8 +222,8 @@ class _Run:
         most = min(len(self._modes), most_modes(size)) + MOST_SPLITS
         return len(self.proposal.components) < most and batch.ess > 40 * size
 
-    def _adapt(self) -> float:
-        """Refit the proposal until it stops improving. Returns its efficiency."""
+    def _adapt(self) -> Weighted:
+        """Refit the proposal until it stops improving. Returns the last batch."""
         size, history = max(2000, 150 * self._compiled.dimension, 300 * len(self.proposal.components)), [0.0]
         for _ in range(MOST_ROUNDS):
             batch = self.weighted(size, "adapting")
@@ -227,7 +233,7 @@ class _Run:
             self.learn(batch, split=stalled and can_split and history[-1] < 0.3)
             if history[-1] > 0.6 or (stalled and (history[-1] > 0.3 or (len(history) > 7 and not can_split))):
                 break
-        return history[-1]
+        return batch
 
     def learn(self, batch: Weighted, split: bool) -> None:
         size = self._compiled.dimension
@@ -240,13 +246,11 @@ class _Run:
 
     def _patch(self, batch: Weighted) -> None:
         """Refitting follows the bulk. Where only a thin, bending tail is missed, add components along it."""
-        components, masses = self.proposal.components, self.proposal.masses
         widths, patches = self.proposal.main.scale / 4, list[Mode]()
         for point in batch.points[np.argsort(-batch.log_weights)[:20]]:
             if len(patches) < MOST_PATCHES and not any(patch.holds(point) for patch in patches):
                 patches.append(mode_at(self._log_posterior, point, self._log_posterior(point[None])[0], widths))
-        added = [Component.normal(patch.point, 1.3 * patch.factor) for patch in patches]
-        self.proposal = Proposal([*components, *added], np.append(masses, np.zeros(len(added))), self.proposal.tails)
+        self._add(patches, 1.3)
 
     def weighted(self, number: int, stage: str, batches: list | None = None) -> Weighted:
         points = self.proposal.draw(self._rng, number, self._from_prior)

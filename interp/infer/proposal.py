@@ -125,6 +125,10 @@ class Proposal:
         masses = owned.sum(axis=1) + 1e-300
         return Proposal(components, masses / masses.sum(), tails)
 
+    def with_added(self, components: list[Component]) -> Proposal:
+        """They are drawn from as seldom as any may be."""
+        return Proposal([*self.components, *components], np.append(self.masses, np.zeros(len(components))), self.tails)
+
     def split(self) -> Proposal:
         """With the heaviest component in two, to follow a posterior that bends."""
         top = int(self.masses.argmax())
