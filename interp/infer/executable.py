@@ -19,7 +19,7 @@ from interp.compile.products import matrix_products
 from interp.compile.script import argument_values
 from interp.lazy import Lazy
 from interp.model.expressions import Reduce
-from interp.model.model import Model
+from interp.model.model import Evidence, Model, Variable
 
 # Only tracing needs NumPyro, and code from the cache is not traced.
 numpyro, dist = Lazy("numpyro"), Lazy("numpyro.distributions")
@@ -40,10 +40,14 @@ class Executable:
         self.arrays = {name: value for name, value in values.items() if name not in self._sizes}
 
     @property
+    def sites(self) -> list[Variable | Evidence]:
+        """The unknowns in the order of evaluation, and then the evidence."""
+        return [*(x for name, x in self.model.variables.items() if name in self.model.unknowns), *self.model.evidence]
+
+    @property
     def size(self) -> int:
         """The number of entries of all unknowns and evidence, or of the largest array that a reduction of them sums."""
-        model = self.model
-        nodes = [*(model.variables[name] for name in model.unknowns), *model.evidence]
+        model, nodes = self.model, self.sites
         sums = (
             x for node in nodes for x in node.parts() if isinstance(x, Reduce) and not model.is_known(x.operands[0])
         )
@@ -59,8 +63,7 @@ class Executable:
     def identity(self) -> tuple:
         """All that a trace of the model can depend on, apart from `arrays`. Comments and titles are no part of it."""
         model = self.model
-        nodes = [*(x for name, x in model.variables.items() if name in model.unknowns), *model.evidence]
-        shapes = [(node.name, self.bound.shape(model.axes(node))) for node in nodes]
+        shapes = [(node.name, self.bound.shape(model.axes(node))) for node in self.sites]
         laws = [*model.latents.values(), *(each.law for each in model.evidence)]
         kinds = [(law.family.name, law.is_gaussian, model.is_known(law)) for law in laws]
         return ast.unparse(ast.parse(generate(model).functions)), self._sizes, shapes, kinds

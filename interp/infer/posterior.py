@@ -106,7 +106,7 @@ class Posterior:
         def value_of(name: str, distribution: Any) -> Array:
             if name not in self.coordinates:
                 return self.executable.placeholder(name, distribution)
-            if name in self.uncentred and self.model.latents[name].is_gaussian:
+            if self._is_standard_normal(name):
                 parts[name] = draw(name, dist.Normal().expand(self.coordinates[name]))
                 return coloured(distribution, parts[name])
             distribution, finish = _factored(distribution)
@@ -128,7 +128,7 @@ class Posterior:
                 return coloured(distribution, standard[name])
             if name not in free:
                 return (forward or self.executable.placeholder)(name, distribution)
-            if name in self.uncentred and self.model.latents[name].is_gaussian:
+            if self._is_standard_normal(name):
                 log_prior.append(jnp.sum(dist.Normal().log_prob(free[name])))
                 return coloured(distribution, free[name])
             distribution, finish = _factored(distribution)
@@ -169,6 +169,9 @@ class Posterior:
         laws |= {each.name: each.law for each in self.model.evidence}
         invalid = [is_invalid(trace[name]["fn"]) for name, law in laws.items() if not self.model.is_known(law)]
         return jnp.where(jnp.any(jnp.array(invalid, bool)), jnp.nan, 0.0)
+
+    def _is_standard_normal(self, name: str) -> bool:
+        return name in self.uncentred and self.model.latents[name].is_gaussian
 
     def _transform(self, name: str, distribution: Any) -> Any:
         if name in self.uncentred:

@@ -50,7 +50,7 @@ def survey(compiled: Compiled, point: np.ndarray) -> Survey:
 def explain_nan(compiled: Compiled, point: np.ndarray) -> InterpError | None:
     """The fault in the spec that makes the density NaN at this point; None if only rounding does."""
     model, (values, broken, _) = compiled.posterior.model, survey(compiled, point)
-    nodes = [*(x for name, x in model.variables.items() if name in model.unknowns), *model.evidence]
+    nodes = compiled.posterior.executable.sites
     needed = {*model.behind_evidence, *(x.name for x in model.evidence)}
     culprit = next((node for node in nodes if node.name in needed and broken.get(node.name, False)), None)
     if not culprit or not all(np.isfinite(values[name]).all() for name in values if name in culprit.reads):

@@ -10,6 +10,7 @@ from generated.runs import examples
 from generated.strategies import calculations
 from generated.writing import Written, styles
 from hypothesis import event, given, note, reject
+from hypothesis import strategies as st
 
 import interp
 
@@ -35,3 +36,16 @@ def test_a_summary_has_the_oracles_values(variety, new_folder, case, style):
         rows = [written.row(name, key) for key in expected.exact]
         assert {row for row in means.index if row.split("[")[0] == written.name(name)} == set(rows)
         expected.check(name, means[rows].to_numpy(), lambda table: list(table.values()))
+
+
+@examples(quick=15, long=200)
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), min_size=1).filter(lambda x: any(w for _, w in x)))
+def test_an_ensembles_summary_has_the_languages_quantiles(pairs):
+    """They are separate code: one goes into generated programs, and the other finds many levels in one sort."""
+    values, weights = (list(each) for each in zip(*pairs, strict=True))
+    levels = {"q05": 0.05, "q17": 0.17, "q50": 0.5, "q83": 0.83, "q95": 0.95}
+    lines = [f"{name} = quantile(x_m, m, q={level}, weights=w_m); target {name}" for name, level in levels.items()]
+    head = f"index m = [1..{len(pairs)}]; data x_m = {values}; data w_m = {weights}"
+    spec = interp.parse("\n".join([head, "X ~ Ensemble(x_m, over=m, weights=w_m); target X", *lines]))
+    rows = spec.fit(progress=False).to_dict()["summary"]
+    assert [rows["X"][name] for name in levels] == pytest.approx([rows[name]["mean"] for name in levels], abs=1e-12)

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 SWITCHES = ("padded", "uncentred", "with_gradient")
 
 
+@pytest.mark.slow
 @examples(quick=32, long=500)
 @given(models(), styles(), st.builds(Use, left_out=st.sampled_from([None, None, 0, 1]), **dict.fromkeys(SWITCHES, ...)))
 def test_a_generated_model(variety, new_folder, case, style, use):

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 
 import numpy as np
+import pytest
 from generated.features import note_features
 from generated.runs import examples
 from generated.strategies import POWERS, models, whole_latents
@@ -22,6 +23,7 @@ STANDARD_ERRORS = 5.5
 """One comparison in 26 million exceeds this by chance."""
 
 
+@pytest.mark.slow
 @examples(quick=2, long=30)
 @given(models(scales=["one"]), styles(), st.lists(st.sampled_from(POWERS), min_size=1, max_size=4))
 def test_fits_agree(variety, new_folder, case, style, powers):
@@ -30,10 +32,8 @@ def test_fits_agree(variety, new_folder, case, style, powers):
     plain = Written(case, Style())
     spec = interp.parse(plain.text)
     plan = plan_integration(spec._model)
-    assume(
-        plan.integrated
-        and 0 < sum(len(case.truth[x]) for x in case.truth if plain.name(x) in plan.sampled) <= MOST_SAMPLED
-    )
+    sampled = sum(len(table) for name, table in case.truth.items() if plain.name(name) in plan.sampled)
+    assume(plan.integrated and 0 < sampled <= MOST_SAMPLED)
     with variety.unless_seen(case):
         note(plain.text)
         first = spec.fit(plain.data(new_folder()), progress=False)
@@ -49,14 +49,10 @@ def test_fits_agree(variety, new_folder, case, style, powers):
         second = interp.parse(written.text).fit(written.data(new_folder()), progress=False, seed=1)
         event(f"methods: {first.diagnostics['method']} and {second.diagnostics['method']}")
         assert first.ok == second.ok, first.warnings + second.warnings
-        if first.ok:
-            for name in whole:
-                for key in case.truth[name]:
-                    check_quantiles(
-                        draws_of(first, plain.row(name, key)),
-                        draws_of(second, written.row(name, key)),
-                        factors.get(name, 1),
-                    )
+        event("trusted" if first.ok else "not trusted")
+        for name, key in ((x, each) for x in whole for each in case.truth[x] if first.ok):
+            pair = draws_of(first, plain.row(name, key)), draws_of(second, written.row(name, key))
+            check_quantiles(*pair, factors.get(name, 1))
 
 
 def draws_of(result, row):
