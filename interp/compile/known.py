@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import re
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from types import CodeType
@@ -16,8 +17,8 @@ from interp.compile.emit import Emitter
 from interp.compile.generate import definition
 from interp.compile.helpers import ON_DATA, definitions
 from interp.data.bound import Bound
-from interp.errors import fault
-from interp.model.expressions import FALSE, Density, Expr
+from interp.errors import InterpError, fault
+from interp.model.expressions import FALSE, Density, Expr, Law
 from interp.model.model import Model
 
 
@@ -93,7 +94,19 @@ class Known:
                 self.namespace[identifier] = self._emitter.layouts[identifier].value(self.bound)
         # NaNs are looked for afterwards, where they can be traced to a line of the spec.
         with np.errstate(all="ignore"), self._precision():
-            return eval(code, self.namespace)
+            try:
+                return eval(code, self.namespace)
+            except ValueError as error:
+                if refused := re.match(r"(\w+) distribution got invalid", str(error)):
+                    raise self._invalid_density(refused[1]) from None
+                raise
+
+    def _invalid_density(self, family: str) -> InterpError:
+        """NumPyro checks the parameters of a `pdf`, and names only the family."""
+        laws = [x.operands[1] for node in self.model.nodes for x in node.parts() if isinstance(x, Density)]
+        alike = [law for law in laws if isinstance(law, Law) and law.family.name == family] or laws
+        message = f"the data put a parameter of a `{family}` in a `pdf` outside its range"
+        return fault(message, alike[0].span if len(alike) == 1 else None, "drop those labels with `keep`")
 
     def _precision(self) -> contextlib.AbstractContextManager:
         return self.namespace["jax"].enable_x64(True) if self._code.needs_jax else contextlib.nullcontext()

@@ -14,7 +14,7 @@ import xarray as xr
 from interp.data.entries import Entries, Tag
 from interp.data.fitted import with_one_statistic
 from interp.data.footers import leave_out_means_of_members, without_footers
-from interp.data.formats.arrays import check_size
+from interp.data.formats.arrays import check_readable
 from interp.data.formats.cells import is_absent
 from interp.data.labels import read_labels
 from interp.data.numbers import read_numbers
@@ -41,7 +41,7 @@ class Field:
 
 
 def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelling: str) -> Field:
-    check_size(array.name, array.size)
+    check_readable(array)
     source, notes = with_one_statistic(source, array, indices)
     array = source.dataset[array.name] if notes else array
     entries = Entries(source, array, spelling)
@@ -74,7 +74,7 @@ def read_field(source: Source, array: xr.DataArray, indices: list[Index], spelli
 def read_grouping(source: Source, array: xr.DataArray, index: Index) -> Field:
     """A column of labels, such as each model's family. Its entries exist where both labels do."""
     assert index.member
-    check_size(array.name, array.size)
+    check_readable(array)
     entries = Entries(source, array, index.span.text)
     members = _tags_for(entries, index.member)
     codes, labels = read_labels(array)

@@ -15,7 +15,7 @@ import pandas as pd
 import xarray as xr
 
 from interp.data.dates import with_iso_dates
-from interp.data.formats.arrays import check_lengths, values_of
+from interp.data.formats.arrays import check_lengths, distinct_in, values_of
 from interp.errors import fault
 from interp.model.listed import number_in
 from interp.wording import count, listing, quoted
@@ -81,9 +81,10 @@ def read_labels(array: xr.DataArray) -> tuple[np.ndarray, list[Label]]:
     if " since " in str(array.attrs.get("units", "")):
         # Times count from each file's own origin. Units such as `years since` are no dates, and stay numbers.
         with contextlib.suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):
-            values = xr.decode_cf(xr.Dataset({"time": (array.dims, values, array.attrs)}))["time"].values
+            attrs = {key: str(array.attrs[key]) for key in ("units", "calendar") if key in array.attrs}
+            values = xr.decode_cf(xr.Dataset({"time": (array.dims, values, attrs)}))["time"].values
     values = values.ravel()
-    codes, distinct = pd.factorize(
+    codes, distinct = distinct_in(
         values.astype(values.dtype.newbyteorder("=")) if values.dtype.byteorder == ">" else values
     )
     check_lengths({array.name: len(distinct)})

@@ -4,10 +4,9 @@ import contextlib
 import re
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
-from interp.data.formats.arrays import values_of
+from interp.data.formats.arrays import distinct_in, values_of
 from interp.data.formats.cells import number_in_cell
 from interp.data.formats.contents import MAY_BE_THOUSANDS
 from interp.data.formats.netcdf import outside_valid_range
@@ -34,7 +33,7 @@ def parse_numbers(array: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
         # Python would read `1_2` as 12.
         if "_" not in "".join(flat):
             return np.where(flat == "", "nan", flat).astype(float).reshape(cells.shape), np.zeros(cells.shape, bool)
-    codes, distinct = pd.factorize(flat, use_na_sentinel=False)
+    codes, distinct = distinct_in(flat, use_na_sentinel=False)
     parsed = [number_in_cell(cell) for cell in distinct]
     numbers = np.array([np.nan if number is None else number for number in parsed], float)
     junk = np.array([number is None for number in parsed], bool)

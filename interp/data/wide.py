@@ -90,7 +90,7 @@ def _all_values(source: Source, step: tree.Across, label_columns: Collection[str
     numbered = [name for name, label in labels.items() if is_numeric(label) or _DATE.fullmatch(label)]
     if numbered or folded(step.dimension) == "year":
         return numbered
-    bounds = {x.attrs.get("bounds") for x in source.dataset.coords.values()}
+    bounds = {str(x.attrs.get("bounds")) for x in source.dataset.coords.values()}
     others = (x for x in columns if x not in bounds and folded(columns[x]) not in {*_NUMBERED_LABELS, *label_columns})
     return [name for name in others if not _is_text(source.dataset[name])]
 

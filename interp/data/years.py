@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from interp.data.formats.arrays import values_of
+from interp.data.formats.arrays import reading, values_of
 from interp.data.labels import read_labels
 from interp.data.sources import Source, folded
 from interp.errors import fault
@@ -88,8 +88,9 @@ def annual_means(
 def _month_lengths(year: int, times: xr.DataArray) -> list[int]:
     import cftime
 
-    calendar = times.attrs.get("calendar") or getattr(times.values.flat[0], "calendar", "proleptic_gregorian")
-    return [cftime.datetime(year, month, 1, calendar=calendar.lower()).daysinmonth for month in range(1, 13)]
+    calendar = str(times.attrs.get("calendar", "")) or getattr(times.values.flat[0], "calendar", "proleptic_gregorian")
+    with reading(f"the dates of `{times.name}`", "check its `units` and `calendar`"):
+        return [cftime.datetime(year, month, 1, calendar=calendar.lower()).daysinmonth for month in range(1, 13)]
 
 
 def _is_time_axis(array: xr.DataArray) -> bool:
@@ -99,7 +100,7 @@ def _is_time_axis(array: xr.DataArray) -> bool:
 
 def _centred(source: Source, times: xr.DataArray) -> xr.DataArray:
     """Some models stamp a mean with the end of its period, which is in the next month or year."""
-    name = times.attrs.get("bounds") or times.encoding.get("bounds")
+    name = str(times.attrs.get("bounds", times.encoding.get("bounds")))
     bounds = source.dataset.variables.get(name)
     if bounds is None or bounds.shape != (*times.shape, 2) or (bounds.dtype.kind in "MO") != (times.dtype.kind in "MO"):
         return times

@@ -34,7 +34,9 @@ def _checksums(tree: xr.DataTree) -> dict[str, int]:
         dataset, folder = node.to_dataset(inherit=False), node.path.rstrip("/")
         found |= {f"{folder}/{name}": _of_values(x.values) for name, x in dataset.variables.items()}
         for owner, attrs in [("", dataset.attrs), *((name, x.attrs) for name, x in dataset.variables.items())]:
-            found |= {f"{folder}/{owner}:{key}": _of_text(x) for key, x in attrs.items() if isinstance(x, str)}
+            # netCDF does not keep NUL characters.
+            texts = {key: x for key, x in attrs.items() if isinstance(x, str) and "\0" not in x}
+            found |= {f"{folder}/{owner}:{key}": _of_text(text) for key, text in texts.items()}
     return found
 
 
@@ -52,5 +54,4 @@ def _of_values(values: np.ndarray) -> int:
 
 
 def _of_text(text: str) -> int:
-    """netCDF drops NUL characters, or all that follows one."""
-    return 0 if "\0" in text else zlib.crc32(text.encode("utf-8", "replace"))
+    return zlib.crc32(text.encode("utf-8", "replace"))

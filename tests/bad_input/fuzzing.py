@@ -1,4 +1,4 @@
-"""What every fuzzer shares: how many examples it tries, and what it accepts."""
+"""What the fuzzers accept: a result, or an InterpError that can be printed."""
 
 import ast
 import builtins
@@ -6,7 +6,7 @@ import contextlib
 import functools
 import warnings
 
-from hypothesis import HealthCheck, event, settings
+from hypothesis import event
 from hypothesis import strategies as st
 
 import interp
@@ -14,18 +14,6 @@ from interp.compile.helpers import definitions, reserved_names
 
 CHANCE = st.randoms(use_true_random=True)
 """For even choices. Those of Hypothesis stay near the examples that it has tried, which are mostly refused early."""
-
-
-def examples(quick, long):
-    """The same ones each time; under `--hypothesis-profile=long`, more of them, and new ones."""
-    is_long = settings.get_current_profile_name() == "long"
-    return settings(
-        max_examples=long if is_long else quick,
-        derandomize=not is_long,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Any file or object, as data or as a result, is read or gives an InterpError. All data here are synthetic."""
 
+import contextlib
 import json
 import re
 import shutil
@@ -12,7 +13,8 @@ import openpyxl
 import pandas as pd
 import pytest
 import xarray as xr
-from bad_input.fuzzing import CHANCE, examples, refusal_allowed
+from bad_input.fuzzing import CHANCE, refusal_allowed
+from generated.runs import examples
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -285,6 +287,11 @@ def test_each_changed_number_of_a_result_is_noticed(sound):
     assert interp.open_result(path).ok
 
 
+def test_character_that_netcdf_drops_is_no_damage(folder):
+    interp.parse('"a\0b"\nx = 1; target x').fit(progress=False).save(folder / "title.nc")
+    assert interp.open_result(folder / "title.nc").ok
+
+
 def test_result_to_which_another_program_has_added_is_not_damaged(sound):
     tree = xr.load_datatree(sound / "result.nc")
     tree["log_likelihood"], tree.attrs["history"] = xr.Dataset({"y": 1.0}), "added a group"
@@ -315,3 +322,19 @@ def test_any_path(cli, name):
     for arguments in [("check", name), ("summary", name), ("check", "caf\udce9", "--data", f"a={name}")]:
         assert cli(*arguments).status == 2
     assert cli(*fit, name).status in (0, 2)
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate dimension names")
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda: FRAME.assign(y=[[1], *FRAME.y[1:]]), "`[1]` in `y`"),
+        (lambda: FRAME.assign(year=[{}, *FRAME.year[1:]], y=[{}] * 6), "is not a number"),
+        (lambda: ARRAYS.assign(y=xr.Variable(("model", "model"), np.eye(2))), "one dimension twice"),
+        (lambda: ARRAYS.assign(y=ARRAYS.y.assign_attrs(valid_min=[1, 2])), ""),
+        (lambda: ARRAYS.assign_coords(time=ARRAYS.time.assign_attrs(bounds=["a", "b"])), ""),
+    ],
+)
+def test_what_long_runs_have_found(change, words):
+    with pytest.raises(interp.InterpError, match=re.escape(words)) if words else contextlib.nullcontext():
+        assert interp.parse(RUNS).fit(change(), progress=False).summary["mean"].tolist() == [4, 4]

@@ -5,7 +5,9 @@ import re
 
 import numpy as np
 import pandas as pd
-from bad_input.fuzzing import CHANCE, examples, put_through, refusal_allowed
+import pytest
+from bad_input.fuzzing import CHANCE, put_through, refusal_allowed
+from generated.runs import examples
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.lark import from_lark
@@ -114,6 +116,11 @@ def mutated(draw, texts):
 @given(STATEMENT)
 def test_statements_of_the_right_form(statement):
     put_through(lambda: interp.parse(PRELUDE + statement), TABLE)
+
+
+def test_data_that_put_a_pdf_out_of_range_are_refused():
+    with pytest.raises(interp.InterpError, match="`HalfNormal` in a `pdf` outside its range"):
+        interp.parse(PRELUDE + "z_t = pdf(1, HalfNormal(T_t - 9))").check(TABLE)
 
 
 def deeply_nested(chance):

@@ -8,7 +8,8 @@ import re
 
 import pandas as pd
 import pytest
-from bad_input.fuzzing import check_program, examples
+from bad_input.fuzzing import check_program
+from generated.runs import examples
 from hypothesis import given
 from hypothesis import strategies as st
 

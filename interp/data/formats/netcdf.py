@@ -100,10 +100,9 @@ def decoded(dataset: xr.Dataset) -> xr.Dataset:
 
 def outside_valid_range(array: xr.DataArray, numbers: np.ndarray) -> np.ndarray:
     """CF makes these entries missing, but files often state the range wrongly, so the reader has to ask."""
-    stated = array.attrs.get(
-        "valid_range", [array.attrs.get("valid_min", -np.inf), array.attrs.get("valid_max", np.inf)]
-    )
-    bounds, is_packed = np.ravel(stated), bool({"scale_factor", "add_offset"} & set(array.encoding))
+    ends = (array.attrs.get("valid_min", -np.inf), array.attrs.get("valid_max", np.inf))
+    bounds = np.ravel(array.attrs.get("valid_range", np.append(*ends)))
+    is_packed = bool({"scale_factor", "add_offset"} & set(array.encoding))
     if is_packed or bounds.size != 2 or bounds.dtype.kind not in "iuf":
         return np.zeros(numbers.shape, bool)
     slack = 1e-6 * np.abs(bounds.astype(float))
