@@ -52,6 +52,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="fit only the cases whose names hold one of these")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=3, help="of CPU time, after which a row tries no more seeds")
     parser.add_argument("--way", choices=["default", "nuts", "by"], help="fit only in this way")
     parser.add_argument("--reasons", action="store_true", help="print the warning of each fit that is in doubt")
     options = parser.parse_args()
@@ -65,12 +66,14 @@ def main():
             if not way.endswith(options.way or ""):
                 continue
             start = time.process_time()
-            fits = [judged(case, *fit(seed)) for seed in range(options.seeds)]
+            fits = []
+            while len(fits) < options.seeds and (not fits or time.process_time() - start < options.seconds):
+                fits.append(judged(case, *fit(len(fits))))
             used, outcomes, errors, reasons = zip(*fits, strict=True)
             totals.update(outcomes)
             worst = max((error for error in errors if error is not None), default=None)
             cells = name, way, ", ".join(sorted(set(used))), counted(Counter(outcomes))
-            seconds = (time.process_time() - start) / options.seeds
+            seconds = (time.process_time() - start) / len(fits)
             print("|", " | ".join([*cells, "" if worst is None else f"{worst:.1f}", f"{seconds:.1f}"]), "|", flush=True)
             if options.reasons and any(reasons):
                 print("   ", max(reasons))

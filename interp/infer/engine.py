@@ -17,11 +17,12 @@ from interp.infer.chains import are_sound, divergent_share, unsound_doubt
 from interp.infer.compiled import Compiled
 from interp.infer.diagnostics import MOST_TAILS_CHECKED, has_far_tail
 from interp.infer.executable import Executable
-from interp.infer.importance import MOST_FOR_FAR_TAILS, MOST_UNKNOWNS, runs_disagree, sample_by_importance
+from interp.infer.importance import MOST_UNKNOWNS, runs_disagree, sample_by_importance
 from interp.infer.missed import missed_doubt
 from interp.infer.nuts import Nuts
 from interp.infer.posterior import Posterior
 from interp.infer.rounding import rounding_doubt
+from interp.infer.run import MOST_FOR_FAR_TAILS
 from interp.infer.sample import Sample
 from interp.infer.screening import NumericalFailure
 from interp.model.afterwards import before_draws

@@ -8,11 +8,12 @@ import numpy as np
 
 from interp.infer.chains import ONE_MODE
 from interp.infer.compiled import Compiled
-from interp.infer.importance import explore_tails
 from interp.infer.modes import Mode
-from interp.infer.screening import screened_prior
+from interp.infer.run import MOST_FOR_FAR_TAILS, Run
+from interp.infer.screening import NumericalFailure, screened_prior
 from interp.infer.search import Search
 from interp.infer.survey import named, nearest
+from interp.progress import silent
 
 LARGEST_SEARCHED = 400
 """Coordinates. The curvature at a mode takes the square of this many densities."""
@@ -78,8 +79,11 @@ def _missed_slice(
     compiled: Compiled, points: np.ndarray, least: float, hints: np.ndarray, rng: np.random.Generator
 ) -> str:
     """Weights too poor to give the whole posterior can still show that a slice of it holds more than the chains say."""
-    run = explore_tails(compiled, hints, rng)
-    if not run:
+    if compiled.dimension > MOST_FOR_FAR_TAILS:
+        return ""
+    try:
+        run = Run(compiled, rng, silent).sample(3000, hints)
+    except NumericalFailure:
         return ""
     for at, cuts in enumerate(np.quantile(points, np.arange(1, SLICES) / SLICES, axis=0).T):
         slices = np.searchsorted(cuts, run.points[:, at])

@@ -14,10 +14,10 @@ from interp.compile.known import Known
 from interp.infer.compiled import Compiled
 from interp.infer.engine import advised, infer, marked, planned, sample_points
 from interp.infer.executable import Executable
-from interp.infer.importance import sample_again
 from interp.infer.posterior import Posterior
 from interp.infer.proposal import Proposal
 from interp.infer.rounding import rounding_doubt
+from interp.infer.run import Run
 from interp.infer.sample import Sample
 from interp.progress import silent
 
@@ -59,7 +59,7 @@ class Refitter:
             if (
                 start
                 and start.coordinates == own
-                and (again := sample_again(compiled, start.proposal, rng, self._draws))
+                and (again := Run(compiled, rng, silent).sample_again(start.proposal, self._draws))
             ):
                 used, doubt = again.weights > 0, rounding_doubt(compiled, again.resampled(rng, 1000))
                 values = self._completed(compiled, again.points, rng, again.batches, used)
