@@ -58,7 +58,10 @@ class Evaluation:
 
     def __init__(self, case, world, rounding=None):
         self.case, self.world, self.rounded = case, world, rounding or Rounding()
-        self.tables = {name: decimals(each.table) for name, each in case.of_kind(d.Data).items()}
+        self.tables = {
+            name: decimals({key: each.table[key] for key in world.keys(each.letters) if key in each.table})
+            for name, each in case.of_kind(d.Data).items()
+        }
 
     def define(self, name):
         variable = self.case.variables[name]
@@ -161,7 +164,7 @@ class Evaluation:
             variable = self.case.variables[expr.name]
             if isinstance(variable, d.Data):
                 m, j = map(variable.letters.index, "mj")
-                return not any((key[m], key[j]) == (place["m"], place["j"]) for key in variable.table)
+                return not any((key[m], key[j]) == (place["m"], place["j"]) for key in self.tables[expr.name])
             return isinstance(variable, d.Definition) and self._lacks_member(variable.value, place)
         if isinstance(expr, d.Call) and expr.function == "if":
             return all(self._lacks_member(each, place) for each in expr.operands[1:])
