@@ -60,8 +60,8 @@ def explain_nan(compiled: Compiled, point: np.ndarray) -> InterpError | None:
     return fault(
         f"`{culprit.name}` has an impossible parameter, or is not a number" + (f", at {at}" if at else ""),
         culprit.span,
-        "the priors must keep every spread positive, every covariance positive definite, and the argument of "
-        "every log or root in range: bound them with `lower=` and `upper=`, or choose other distributions",
+        "the priors must keep every spread positive, every covariance symmetric and positive definite, and the "
+        "argument of every log or root in range: bound them with `lower=` and `upper=`, or choose other distributions",
     )
 
 
