@@ -35,7 +35,7 @@ def check_ranges(blocks):
         for row in rows:
             place += row["quantity"] == rows[0]["quantity"]
             found, diagnostics = fits[place]["summary"][row["quantity"]], fits[place]["diagnostics"]
-            assert diagnostics["ok"] and diagnostics["method"] != "nuts"
+            assert diagnostics["ok"] and diagnostics["method"] != "nuts", (row, diagnostics)
             # Between two runs of 3,000 effective draws, 4.5 standard errors of a normal's 5% quantile are 0.075 of
             # its 5-95% range; a skewed tail has more.
             allowed = 0.1 * (found["q95"] - found["q05"])
