@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import re
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from types import CodeType
@@ -17,8 +16,8 @@ from interp.compile.emit import Emitter
 from interp.compile.generate import definition
 from interp.compile.helpers import ON_DATA, definitions
 from interp.data.bound import Bound
-from interp.errors import InterpError, fault
-from interp.model.expressions import FALSE, Density, Expr, Law
+from interp.errors import Span, fault
+from interp.model.expressions import FALSE, Density, Expr
 from interp.model.model import Model
 
 
@@ -61,10 +60,12 @@ class Known:
         return indices.axes(indices.ordered(letter for expr in expressions for letter in expr.free))
 
     def array(self, expr: Expr, axes: Axes) -> np.ndarray:
-        return np.asarray(self._run(("array", expr, axes), lambda: self._emitter.array(expr, axes)), float)
+        return np.asarray(self._run(("array", expr, axes), lambda: self._emitter.array(expr, axes), expr.span), float)
 
     def mask(self, condition: Expr, axes: Axes) -> np.ndarray:
-        found = condition != FALSE and self._run((condition, axes), lambda: self._emitter.condition(condition, axes))
+        found = condition != FALSE and self._run(
+            (condition, axes), lambda: self._emitter.condition(condition, axes), condition.span
+        )
         return np.broadcast_to(np.asarray(found, bool), self.bound.shape(axes))
 
     def _compute(self, name: str) -> None:
@@ -78,7 +79,7 @@ class Known:
             self.namespace[identifier] = np.where(absent, np.nan, 1.0)
         else:
             try:
-                self._run(name, lambda: "\n".join(definition(self._emitter, variable)), "exec")
+                self._run(name, lambda: "\n".join(definition(self._emitter, variable)), variable.span, "exec")
             except ArithmeticError as error:
                 word, fix = (
                     ("estimate", " or bounds, and centre any predictor such as the year")
@@ -87,7 +88,7 @@ class Known:
                 )
                 raise fault(f"`{word}` does not converge: {error}", variable.span, f"try another start{fix}") from None
 
-    def _run(self, key: Hashable, source: Callable[[], str], mode: str = "eval") -> Any:
+    def _run(self, key: Hashable, source: Callable[[], str], place: Span | None, mode: str = "eval") -> Any:
         code, layouts = self._code.compiled(key, source, mode)
         for identifier in layouts:
             if identifier not in self.namespace:
@@ -97,16 +98,11 @@ class Known:
             try:
                 return eval(code, self.namespace)
             except ValueError as error:
-                if refused := re.match(r"(\w+) distribution got invalid", str(error)):
-                    raise self._invalid_density(refused[1]) from None
-                raise
-
-    def _invalid_density(self, family: str) -> InterpError:
-        """NumPyro checks the parameters of a `pdf`, and names only the family."""
-        laws = [x.operands[1] for node in self.model.nodes for x in node.parts() if isinstance(x, Density)]
-        alike = [law for law in laws if isinstance(law, Law) and law.family.name == family] or laws
-        message = f"the data put a parameter of a `{family}` in a `pdf` outside its range"
-        return fault(message, alike[0].span if len(alike) == 1 else None, "drop those labels with `keep`")
+                # NumPyro checks the parameters of a `pdf`.
+                if "distribution got invalid" not in str(error):
+                    raise
+                message = "the data put a parameter of a `pdf` outside its range"
+                raise fault(message, place, "drop those labels with `keep`") from None
 
     def _precision(self) -> contextlib.AbstractContextManager:
         return self.namespace["jax"].enable_x64(True) if self._code.needs_jax else contextlib.nullcontext()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 import numpy as np
@@ -12,8 +13,9 @@ from interp.data.bound import Bound
 
 
 def safe_name(text: str) -> str:
-    """A name that netCDF and DataTree accept."""
-    return re.sub(r"^\W|[/\x00-\x1f\x7f]|\s$", "_", text)[:200]
+    """A name that netCDF and DataTree accept. netCDF composes accents, and takes 256 bytes."""
+    plain = re.sub(r"^\W|[/\x00-\x1f\x7f]|\s$", "_", unicodedata.normalize("NFC", text))
+    return plain[:200].encode()[:250].decode(errors="ignore")
 
 
 class Labeller:

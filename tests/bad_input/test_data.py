@@ -292,6 +292,13 @@ def test_character_that_netcdf_drops_is_no_damage(folder):
     assert interp.open_result(folder / "title.nc").ok
 
 
+@pytest.mark.parametrize("name", ["anne\N{COMBINING ACUTE ACCENT}e", "年" * 90])
+def test_dimension_whose_name_netcdf_would_change_is_saved(folder, name):
+    spec = interp.parse(f'index t = "{name}"; data y_t; target y_t')
+    spec.fit(pd.DataFrame({name: [1], "y": [2.5]}), progress=False).save(folder / "name.nc")
+    assert interp.open_result(folder / "name.nc").summary["mean"].tolist() == [2.5]
+
+
 def test_result_to_which_another_program_has_added_is_not_damaged(sound):
     tree = xr.load_datatree(sound / "result.nc")
     tree["log_likelihood"], tree.attrs["history"] = xr.Dataset({"y": 1.0}), "added a group"

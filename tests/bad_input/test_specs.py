@@ -119,7 +119,7 @@ def test_statements_of_the_right_form(statement):
 
 
 def test_data_that_put_a_pdf_out_of_range_are_refused():
-    with pytest.raises(interp.InterpError, match="`HalfNormal` in a `pdf` outside its range"):
+    with pytest.raises(interp.InterpError, match="`pdf` outside its range"):
         interp.parse(PRELUDE + "z_t = pdf(1, HalfNormal(T_t - 9))").check(TABLE)
 
 
