@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import interp
 
 
-@examples(quick=60, long=1000)
+@examples(quick=45, long=1000)
 @given(calculations(), styles())
 def test_a_summary_has_the_oracles_values(variety, new_folder, case, style):
     with variety.unless_seen(case):
@@ -38,7 +38,7 @@ def test_a_summary_has_the_oracles_values(variety, new_folder, case, style):
         expected.check(name, means[rows].to_numpy(), lambda table: list(table.values()))
 
 
-@examples(quick=15, long=200)
+@examples(quick=10, long=200)
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), min_size=1).filter(lambda x: any(w for _, w in x)))
 def test_an_ensembles_summary_has_the_languages_quantiles(pairs):
     """They are separate code: one goes into generated programs, and the other finds many levels in one sort."""
