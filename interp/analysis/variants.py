@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from interp.analysis.sweep import Sweep, parse_sweep
+from interp.analysis.sweep import MOST_FITS, Sweep, parse_sweep
 from interp.errors import InterpError, NothingToReplace, fault
+from interp.limits import check_limit
 from interp.spec import Spec, load
 from interp.wording import quoted, told_apart
 
-MOST_FITS = 500
 POOLED, BASELINE = "pooled", "baseline"
 """Rows that `compare` and `verify` add, whose names no spec may take."""
 
@@ -91,8 +91,7 @@ def _set_where_it_applies(specs: dict[str, Spec], statement: str, notes: list[st
 
 def _sweeps(given: Statements, specs: int) -> list[Sweep]:
     sweeps = [parse_sweep(text) for text in as_list(given)]
-    if (fits := specs * math.prod(len(each.values) for each in sweeps)) > MOST_FITS:
-        raise fault(f"that would be {fits:,} fits; the limit is {MOST_FITS}")
+    check_limit("that would be {} fits", specs * math.prod(len(each.values) for each in sweeps), MOST_FITS)
     for name, times in Counter(each.name for each in sweeps).items():
         if times > 1 and not name.startswith("keep "):
             raise fault(f"`{name}` is swept twice", fix="list all its values in one --sweep")

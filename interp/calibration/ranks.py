@@ -26,7 +26,7 @@ class Ranked:
 
     def rank(self, truth: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> float:
         entry = self.entries[rng.integers(len(self.entries))]
-        return rank_among(truth[entry], draws[(slice(None), *entry)], rng)
+        return rank_among(truth[entry], np.moveaxis(draws, 0, -1)[entry], rng)
 
 
 def candidates(known: Known) -> list[Reported]:

@@ -15,6 +15,7 @@ from interp.calibration.ranks import FIT_TO_DATA, candidates, quantities, rank_a
 from interp.calibration.stand_ins import StandIns, also_computed_with
 from interp.compile.known import Known
 from interp.errors import InterpError
+from interp.infer.engine import stored_names
 from interp.infer.refit import Refitter
 from interp.infer.simulator import Simulator
 from interp.options import Options
@@ -45,6 +46,7 @@ class Trial:
     def __init__(self, known: Known, options: Options) -> None:
         self._stand_ins, self._seed = StandIns(known), options.seed
         own = self._stand_ins.known
+        stored_names(own, options.draws)  # Refuses too many draws, as `fit` does.
         names = list(dict.fromkeys([*(each.variable for each in candidates(own)), *own.model.latents]))
         self._simulator = Simulator(
             own, {*names, *({x.value.variable for x in own.model.evidence} & own.model.unknowns)}

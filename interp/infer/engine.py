@@ -61,7 +61,7 @@ def infer(
         values, sample = afterwards(known, fitted.values, fitted.sample)
         tails = {} if known.model.draw_keeps else fitted.weighted_tails
         return dataclasses.replace(fitted, values=values, sample=sample, weighted_tails=tails)
-    names = _stored(known, draws)
+    names = stored_names(known, draws)
     progress("compiling", None)
     with jax.enable_x64(True):
         posterior, fallback = planned(known, method)
@@ -193,7 +193,7 @@ def _by_nuts(
     return final, dataclasses.replace(sample, doubt=doubt)
 
 
-def _stored(known: Known, draws: int) -> list[str]:
+def stored_names(known: Known, draws: int) -> list[str]:
     model = known.model
     targets = {target.value.variable for target in model.targets}
     sizes = {

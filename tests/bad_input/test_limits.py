@@ -324,7 +324,7 @@ ELSEWHERE = {
     "`--simulations`": "options.MOST_SIMULATIONS",
     "draws times": "infer.engine.MOST_VALUES",
     "`--keep-draws`": "cells.run.MOST_DRAWS_KEPT",
-    "`--sweep`": "analysis.variants.MOST_FITS",
+    "`--sweep`": "analysis.sweep.MOST_FITS",
     "`verify --by`": "data.by.MOST_COMBINATIONS",
     "`--size`": "simulate.template.LARGEST_SIZE",
     "one run": "gathering.gather.MOST_IN_A_RUN",

@@ -144,6 +144,7 @@ def test_a_failure_exits_3_and_leaves_the_band_of_its_figure(cli, tmp_path, monk
         (["equal_weights"], "no posterior to calibrate"),
         (["process_bias"], "need the data `L_mp`"),
         (["random_effects", "-n", 5], "from 20 to 10,000"),
+        (["random_effects", "--size", "model=1000", "--draws", 10**6], "the limit is 500,000,000"),
         (["random_effects", "-o", "missing/r.pdf"], "no folder"),
         (["random_effects", "--size", "planet=3"], "no dimension `planet`"),
     ],
