@@ -15,6 +15,7 @@ from interp.options import (
     DRAWS,
     FEWEST_SIMULATIONS,
     LARGEST_SEED,
+    MOST_DRAWS,
     MOST_SIMULATIONS,
     SIMULATIONS,
     VERIFY_DRAWS,
@@ -188,6 +189,8 @@ class Spec:
     ) -> Calibration:
         """Checks the computation by fits to data simulated from the spec, laid out as `data` or `sizes`."""
         options, model = checked_options(select, draws, seed, method), self._whole_model()
+        # With fewer, the draws' stratification would show in the ranks.
+        whole_number("draws", draws, VERIFY_DRAWS, MOST_DRAWS)
         simulations = whole_number("simulations", simulations, FEWEST_SIMULATIONS, MOST_SIMULATIONS)
         if all(model.unknowns.isdisjoint(each.reads) for each in model.evidence):
             message = "no likelihood or `assess` bears on an unknown, so this spec has no posterior to calibrate"

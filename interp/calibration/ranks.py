@@ -38,16 +38,17 @@ def candidates(known: Known) -> list[Reported]:
 
 
 def quantities(known: Known, some_truths: list[dict[str, np.ndarray]]) -> list[Ranked]:
-    """Without the entries that are absent, or fixed like the diagonal of a correlation matrix."""
+    """Where entries share a row, those that seem fixed, like a correlation matrix's diagonal, would only dilute it."""
     found = list[Ranked]()
     for each in candidates(known):
-        values = np.stack([truth[each.variable] for truth in some_truths])
-        is_fixed = _ties(values, values[0]).all(axis=0) | np.isnan(known[each.variable])
-        entries = {key: entry for key, entry in each.entries(known).items() if not is_fixed[entry]}
+        values, is_absent = np.stack([truth[each.variable] for truth in some_truths]), np.isnan(known[each.variable])
+        is_fixed = _ties(values, values[0]).all(axis=0)
+        entries = {key: entry for key, entry in each.entries(known).items() if not is_absent[entry]}
         if len(entries) == 1 or (each.is_target and len(entries) <= MOST_APART):
             found += (Ranked(key, each.variable, [entry]) for key, entry in entries.items())
         elif entries:
-            found.append(Ranked(each.name, each.variable, list(entries.values())))
+            varying = [entry for entry in entries.values() if not is_fixed[entry]]
+            found.append(Ranked(each.name, each.variable, varying or list(entries.values())))
     return list({each.name: each for each in found}.values())
 
 

@@ -100,6 +100,8 @@ def _account(known: Known, outcomes: list[Outcome]) -> dict[str, list[str]]:
     lines = [f"{count(len(outcomes), 'simulation')} of {listing(each.name for each in model.evidence)}"]
     if kept := also_computed_with(model):
         lines.append(f"whatever else is computed from {quoted(kept)} stays as the given data make it")
+    if residuals := [each.name for each in model.targets if model.variables[each.value.variable].is_residual]:
+        lines.append(f"not ranked, since the other unknowns decide them: {listing(residuals)}")
     if model.uses_draws:
         lines.append("statements about `draws` come after the fit, and are not checked")
     lines.append("fitted " + listing(f"{number:,} {_METHODS[name]}" for name, number in methods.most_common()))

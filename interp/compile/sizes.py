@@ -43,7 +43,7 @@ def check_sizes(model: Model, bound: Bound, nodes: Iterable[Node]) -> None:
             if is_sliced:
                 check_limit("this reduction would have {} terms", size(letters), limits.MOST_TERMS, span, _SMALLER)
             else:
-                check_limit("this would have {} values", size(letters), limits.LARGEST_ARRAY, span, _SMALLER)
+                check_limit("this would have {} values", size(letters), limits.MOST_VALUES, span, _SMALLER)
         for along in series:
             length, setting = size(along.over), constant_value(along.operands[1], model.constants) or 0
             if along.transform.name == "smooth":

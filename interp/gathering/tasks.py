@@ -5,6 +5,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -90,3 +91,11 @@ def scheduled(workers: int, client: Any, progress: Progress) -> Iterator[Tasks]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Ctrl-C and `kill` end the program without shutting the pool down."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -36,6 +36,9 @@ def _missed_mode(
     compiled: Compiled, points: np.ndarray, least: float, hints: np.ndarray, rng: np.random.Generator
 ) -> str:
     prior, log_prior, log_likelihood = screened_prior(compiled, rng)
+    # Under a narrow `Uniform` likelihood, hardly any draw from the priors may be possible.
+    if len(prior) < 4:
+        return ""
     search = Search(compiled.log_densities, prior, follow_data=True)
     for at, mode, share in _unvisited(search, search.from_prior(log_prior + log_likelihood, hints), points, rng):
         if share > least:

@@ -33,7 +33,8 @@ def stored_name(name: str) -> str:
 
 def write_tree(tree: xr.DataTree, path: str | os.PathLike) -> None:
     tree = tree.copy()
-    tree.attrs = {**tree.attrs, INVENTORY: inventory_of(tree)}
+    tree.attrs = {key: value for key, value in tree.attrs.items() if key not in (INVENTORY, _ORDER)}
+    tree.attrs[INVENTORY] = inventory_of(tree)
     with replacing(check_result_path(path)) as temporary:
         if is_zarr(path):
             tree.attrs[_ORDER] = json.dumps({node.path: list(node.data_vars) for node in tree.subtree})

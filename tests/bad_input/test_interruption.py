@@ -123,6 +123,15 @@ def test_signal_while_writing_leaves_nothing(folder, name, event, word, number):
     assert contents(folder) == previous
 
 
+def test_workers_end_with_the_program(folder):
+    """They share its stderr, which closes only once the last of them has gone."""
+    run(model="B").to_netcdf(folder / "other.nc")
+    assert main(["gather", "tas.nc", "-o", "g.nc"]) == 0
+    before = signal_at("shutil.copymode", "'g.nc' in str(details)", signal.SIGINT)
+    process = start("gather", "tas.nc", "other.nc", "--workers", 2, "-o", "g.nc", folder=folder, before=before)
+    assert finished(process)[0] == 130
+
+
 def test_signal_while_writing_the_cache_leaves_nothing(folder, monkeypatch):
     monkeypatch.setenv("INTERP_CACHE", str(folder / "cache"))
     before = signal_at("os.rename", "'interp-cache' in str(details)", signal.SIGINT)

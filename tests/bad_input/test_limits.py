@@ -74,15 +74,15 @@ LARGE_ARRAYS = {
     "variable": ("index a, b = [1..20000]; x_ab = a*b; target x_ab", "400,000,000 values; the limit is 200,000,000"),
     "product on the way": (
         "index a, b, c = [1..2000]; x = sum(a*b*c, a, b, c); target x",
-        "8,000,000,000 values; the limit is 200,000,000",
+        "8,000,000,000 values; the limit is 1,000,000,000",
     ),
     "product of unknowns": (
-        "index a, b = [1..20000]; x_a ~ N(0, 1); z = sum(x_a*x_b, a, b); target z",
-        "400,000,000 values; the limit is 200,000,000",
+        "index a, b = [1..32000]; x_a ~ N(0, 1); z = sum(x_a*x_b, a, b); target z",
+        "1,024,000,000 values; the limit is 1,000,000,000",
     ),
     "product in a keep": (
-        "index a, b = [1..20000]; keep a where sum(a*b, b) > 0; x_a ~ N(0, 1)",
-        "400,000,000 values; the limit is 200,000,000",
+        "index a, b = [1..32000]; keep a where sum(a*b, b) > 0; x_a ~ N(0, 1)",
+        "1,024,000,000 values; the limit is 1,000,000,000",
     ),
     "product in slices": (
         "index a, b, c = [1..3000]; x_ab = sum(a*b*c, c); target x_ab",
@@ -151,7 +151,7 @@ def test_large_arrays_and_options_are_refused(tmp_path):
         MODELS + "index a, b, c = [1..2000]; y_m ~ N(X + sum(a*b*c, a, b, c), 1); analog X = y_m; target X"
     )
     commands = ("check", "fit", "compile", "draw", "simulate", "sensitivity", "verify", "calibrate")
-    words = "8,000,000,000 values; the limit is 200,000,000"
+    words = "8,000,000,000 values; the limit is 1,000,000,000"
     cases += [([command, "product", "--data", "table.csv"], words) for command in commands]
     (tmp_path / "wide.interp").write_text("index k = [1..1000]; x_k ~ N(0, 1); s = 1")
     cases += [

@@ -44,7 +44,7 @@ def test_a_hierarchy_on_ragged_runs_passes():
     ids=["AR1", "MvNormal", "plug-in spread", "assess", "data as a predictor"],
 )
 def test_each_kind_of_evidence_passes(text, data):
-    found = interp.parse(text).calibrate(data, simulations=300, draws=100)
+    found = interp.parse(text).calibrate(data, simulations=300)
     assert found.ok and not found.warnings
 
 
@@ -106,9 +106,10 @@ def test_priors_that_cannot_make_data_are_named():
         interp.parse("data y = 1; X ~ Normal(1000, 1); y ~ Normal(exp(X), 1)").calibrate(simulations=20)
 
 
-def test_fixed_entries_are_not_ranked():
-    text = "index k, l = [a, b]; R_kl ~ LKJ(2); data y = 0; X ~ Normal(0, 1); y ~ Normal(X, 1); target R_kl"
-    assert list(interp.parse(text).calibrate(simulations=20).ranks) == ["R_kl[a,b]", "R_kl[b,a]", "X", "log likelihood"]
+def test_a_rare_event_is_ranked_and_fixed_entries_are_not_pooled():
+    text = "index k, l = [a, b, c]; R_kl ~ LKJ(2); data y = 0; X ~ N(0, 1); y ~ N(X, 1); hot = X > 3.5; target hot"
+    entries = interp.parse(text).calibrate(simulations=20).simulations["entries"].to_series().to_dict()
+    assert entries == {"hot": 1, "X": 1, "R_kl": 6, "log likelihood": 1}
 
 
 def test_the_command_plots_saves_and_repeats_itself(cli, tmp_path):
@@ -129,7 +130,7 @@ def test_the_command_plots_saves_and_repeats_itself(cli, tmp_path):
 def test_a_failure_exits_3_and_leaves_the_band_of_its_figure(cli, tmp_path, monkeypatch):
     FAULTS["draws_shifted"](monkeypatch)
     (tmp_path / "a.interp").write_text(LINEAR)
-    done = cli("calibrate", "a.interp", "-n", 500, "--draws", 100, "-o", "r.nc")
+    done = cli("calibrate", "a.interp", "-n", 500, "-o", "r.nc")
     assert done.status == 3 and "NOT TRUSTWORTHY" in done.out and "--method nuts" in done.err
     found = interp.open_result("r.nc")
     for name, own in found.plot("cumulative").numbers.groupby("panel"):
@@ -145,6 +146,7 @@ def test_a_failure_exits_3_and_leaves_the_band_of_its_figure(cli, tmp_path, monk
         (["process_bias"], "need the data `L_mp`"),
         (["random_effects", "-n", 5], "from 20 to 10,000"),
         (["random_effects", "--size", "model=1000", "--draws", 10**6], "the limit is 500,000,000"),
+        (["random_effects", "--draws", 100], "from 1000 to"),
         (["random_effects", "-o", "missing/r.pdf"], "no folder"),
         (["random_effects", "--size", "planet=3"], "no dimension `planet`"),
     ],

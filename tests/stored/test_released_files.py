@@ -33,6 +33,12 @@ def test_it_opens_whole(path, tmp_path):
     xr.testing.assert_identical(now, then)
 
 
+def test_a_tree_that_xarray_read_can_be_saved_again(tmp_path):
+    interp.open_result(Path(__file__).parent / "format_1" / "exact.nc").save(tmp_path / "first.nc")
+    interp.Result(xr.load_datatree(tmp_path / "first.nc")).save(tmp_path / "second.nc")
+    assert interp.open_result(tmp_path / "second.nc").to_dict() == interp.open_result(tmp_path / "first.nc").to_dict()
+
+
 @EACH_FILE
 def test_it_still_opens_plots_and_reports(path, cli, tmp_path):
     then, now = (
