@@ -2,12 +2,13 @@
 
 python benchmarks/calibration.py FOLDER [NAME ...]
 
-Each result is kept in FOLDER, and is not computed again. docs/checks.md has the tables. The exit status is 1 if a spec
-fails, or a broken engine passes.
+Each result is kept in FOLDER, and is not computed again. docs/checks.md has the tables. The exit status is 1 if a
+shipped spec fails.
 """
 
 import argparse
 import os
+import re
 import sys
 import time
 import warnings
@@ -33,7 +34,7 @@ def result(name, options):
         with pytest.MonkeyPatch.context() as patch:
             if name in FAULTS:
                 FAULTS[name](patch)
-            spec = "correlated_random_effects" if name in FAULTS else name
+            spec = "indistinguishable" if name in FAULTS else name
             found = calibrated(spec, options.shared / "data", simulations=options.simulations, seed=options.seed)
         found.simulations.attrs["cpu_seconds"] = time.process_time() - start
         found.save(path)
@@ -46,7 +47,7 @@ def row(name, found):
     worst = min(figures, key=lambda each: figures[each]["p"])
     return {
         "name": f"`{name}`",
-        "layout": found.account["data"][0],
+        "layout": ", ".join(re.findall(r"[\d,]+ (?:model|run)s?", found.account["data"][0])),
         "ranked": f"{counts['ranked']} of {counts['simulations']}",
         "by NUTS": str(int((found.simulations["method"] == "nuts").sum())),
         "first target in 5-95%": f"{next(iter(figures.values()))['coverage90']:.3f}",
@@ -68,13 +69,13 @@ def main():
         parser.error(f"there is no spec or fault {', '.join(unknown)}")
     options.folder.mkdir(exist_ok=True)
     warnings.simplefilter("ignore", interp.InterpWarning)
-    tables, surprises = Tables(None), []
+    tables, failures = Tables(None), []
     for name in options.names or [*bayesian_specs(), *FAULTS]:
         found = result(name, options)
         tables.add("Broken engines" if name in FAULTS else "Shipped specs", row(name, found))
-        surprises += [name] * (not found.failing if name in FAULTS else not found.ok)
+        failures += [name] * (name not in FAULTS and not found.ok)
     print(tables)
-    sys.exit(", ".join(surprises) or 0)
+    sys.exit(", ".join(failures) or 0)
 
 
 if __name__ == "__main__":

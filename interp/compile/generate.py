@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import textwrap
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from interp.compile.emit import Emitter
 from interp.compile.helpers import helpers_for, imports_for
 from interp.compile.layout import Layout
+from interp.compile.python_code import names_in
 from interp.compile.quoting import comment_text, docstring_text, literal
 from interp.model.afterwards import before_draws
 from interp.model.expressions import FALSE
@@ -50,7 +50,7 @@ def generate(model: Model) -> Program:
 
     def signature(lines: list[str], exclude: set[str]) -> tuple[list[str], tuple[str, ...]]:
         """The lines, led by the constants that they use; and the other names that they use but do not define."""
-        used = {node.id for node in ast.walk(ast.parse("\n".join(lines))) if isinstance(node, ast.Name)}
+        used = names_in("\n".join(lines))
         own = model.upstream(variables[name] for name in used & constants)
         needed = [name for name in (*variables, *emitter.layouts) if name in used - constants - exclude]
         leading = [line for name in own for line in definition(emitter, model.variables[name])]

@@ -5,6 +5,8 @@ import functools
 import re
 from pathlib import Path
 
+from interp.compile.python_code import names_in, parsed
+
 _RUNTIME = Path(__file__).parent / "runtime"
 ON_DATA = ("arrays", "along", "iteration")
 """The modules that also run with NumPy in the place of `jnp`."""
@@ -30,7 +32,7 @@ def definitions(*modules: str) -> dict[str, str]:
     found = {}
     for module in modules or (*ON_DATA, "matrices", "distributions", "scalars", "sampling"):
         text = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
-        for node in ast.parse(text).body:
+        for node in parsed(text).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
                 found[node.name] = "\n".join(text.split("\n")[node.lineno - 1 : node.end_lineno])
     return found
@@ -44,16 +46,12 @@ def helpers_for(code: str) -> list[str]:
     """The definitions that this code needs, directly or not."""
     needed, waiting = set[str](), [code]
     while waiting:
-        new = (_names_in(waiting.pop()) & definitions().keys()) - needed
+        new = (names_in(waiting.pop()) & definitions().keys()) - needed
         needed |= new
         waiting += (definitions()[name] for name in new)
     return [source for name, source in definitions().items() if name in needed]
 
 
 def imports_for(code: str) -> str:
-    names = _names_in(code)
+    names = names_in(code)
     return "\n".join(line for name, line in _IMPORTS if not name or name in names).strip()
-
-
-def _names_in(code: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}

@@ -16,6 +16,7 @@ from jax import Array
 from interp.compile.generate import generate
 from interp.compile.known import Known
 from interp.compile.products import matrix_products
+from interp.compile.python_code import parsed
 from interp.compile.script import argument_values
 from interp.lazy import Lazy
 from interp.model.expressions import Reduce
@@ -66,7 +67,7 @@ class Executable:
         shapes = [(node.name, self.bound.shape(model.axes(node))) for node in self.sites]
         laws = [*model.latents.values(), *(each.law for each in model.evidence)]
         kinds = [(law.family.name, law.is_gaussian, model.is_known(law)) for law in laws]
-        return ast.unparse(ast.parse(generate(model).functions)), self._sizes, shapes, kinds
+        return ast.unparse(parsed(generate(model).functions)), self._sizes, shapes, kinds
 
     def shape(self, name: str) -> tuple[int, ...]:
         return self.bound.shape(self.model.axes(self.model.variables[name]))
