@@ -12,6 +12,12 @@ from interp.cli import main
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SHARED = Path(__file__).parents[2] / "shared"
+SLOW = (
+    *("analysis/", "bad_input/", "drawing/", "figures/", "regional/", "weighting/"),
+    *("calibration/test_calibrate", "cells/test_cluster", "commands/test_methods_agree", "commands/test_shipped_specs"),
+    *("infer/test_guards", "infer/test_hard_posteriors"),
+)
+"""Every test under these paths is left out of the quick tests."""
 settings.register_profile("long")
 
 
@@ -21,6 +27,13 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="interp-cache-")
         config.add_cleanup(folder.cleanup)
         os.environ["INTERP_CACHE"] = folder.name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

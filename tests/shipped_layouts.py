@@ -11,7 +11,6 @@ REGIONAL = {
     "select": {"season": "JJA", "region": "NEU"},
 }
 # Data made from these specs' priors often need many proposals, or NUTS. Fewer models keep 500 fits affordable.
-THREE_MODELS = {"model": ["CESM2", "FGOALS-g3", "MRI-ESM2-0"]}
 PROCESS = {"data": [CARBON], "select": {"model": ["CESM2", "CanESM5", "GFDL-ESM4"]}}
 WITH_GAPS = ["ACCESS-CM2", "BCC-ESM1", "CESM2-FV2", "E3SM-1-0", "GISS-E2-1-G", "MCM-UA-1-0", "MPI-ESM1-2-HR", "TaiESM1"]
 CONSTRAINED = {"data": [CONSTRAINTS], "select": {"model": WITH_GAPS}}
@@ -19,8 +18,8 @@ LAYOUTS = {
     "fixed_effects": OF_T2000,
     "random_effects": OF_T2000,
     "indistinguishable": OF_T2000,
-    "student_t_variability": {"data": [T2000], "select": THREE_MODELS},
-    "ar1_variability": {"data": ["cmip/damip_gsat.nc"], "select": THREE_MODELS},
+    "student_t_variability": {"data": [T2000], "select": {"model": "CESM2"}},
+    "ar1_variability": {"data": ["cmip/damip_gsat.nc"], "select": {"model": ["CESM2", "FGOALS-g3", "MRI-ESM2-0"]}},
     "correlated_random_effects": {"data": [ECS]},
     "genealogy": {"data": [ECS, ("genealogy", "genealogy/models.csv")]},
     "direct_observations": {"data": [T2000, "cmip/gsat_observed.nc"]},

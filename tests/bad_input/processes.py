@@ -14,8 +14,8 @@ def start(*arguments, folder, before="", limits=None, **streams):
     caps = {"CPU": 60, "CORE": 0} | (limits or {})
     script = [
         "import resource, signal, sys",
-        # A test run in the background inherits an ignored SIGINT.
-        "signal.signal(signal.SIGINT, signal.default_int_handler)",
+        # A test run in the background inherits an ignored SIGINT, and under `nohup` an ignored SIGHUP.
+        "signal.signal(signal.SIGINT, signal.default_int_handler); signal.signal(signal.SIGHUP, signal.SIG_DFL)",
         *(f"resource.setrlimit(resource.RLIMIT_{name}, ({most}, {most}))" for name, most in caps.items()),
         before,
         "from interp.cli import run",

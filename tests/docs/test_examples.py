@@ -28,6 +28,8 @@ NOT_RUN = {
     ("README.md", "python3 -m venv"): ".ci/run runs these lines",
     ("CONTRIBUTING.md", "python3 -m venv"): "it installs, and runs these tests; .ci/run does the same",
     ("cells.md", "dask scheduler"): "it starts servers; tests/cells uses --scheduler on a cluster of its own",
+    ("checks.md", "python -m pytest"): "the long forms of tests whose short forms run here",
+    ("checks.md", "python benchmarks/"): "benchmarks take many minutes",
     ("inference.md", "text -> syntax tree"): "a diagram",
     ("inference.md", "[J r]"): "an equation",
     ("speed.md", "micromamba create"): "it installs the benchmark's peers",

@@ -223,7 +223,8 @@ def test_fan_has_equal_weights_and_the_assessed_range(scheme):
     equal, assessed = part(figure, "equal"), part(figure, "assessed")
     assert equal["q17"].to_numpy() == approx(np.quantile(scheme.data["path"], 0.17, axis=0, method="hazen"))
     assert (
-        approx(scheme.data[["low", "mid", "high"]].to_array().values) == assessed[["low", "value", "high"]].to_numpy().T
+        approx(scheme.data[["low", "mid", "high"]].to_dataarray().values)
+        == assessed[["low", "value", "high"]].to_numpy().T
     )
     assert has_line(figure.axes[0], equal["x"], equal["q50"])
     assert has_line(figure.axes[0], assessed["x"], assessed["high"])
