@@ -42,7 +42,7 @@ def quantities(known: Known, some_truths: list[dict[str, np.ndarray]]) -> list[R
     found = list[Ranked]()
     for each in candidates(known):
         values, is_absent = np.stack([truth[each.variable] for truth in some_truths]), np.isnan(known[each.variable])
-        is_fixed = _ties(values, values[0]).all(axis=0)
+        is_fixed = np.asarray(_ties(values, values[0]).all(axis=0))
         entries = {key: entry for key, entry in each.entries(known).items() if not is_absent[entry]}
         if len(entries) == 1 or (each.is_target and len(entries) <= MOST_APART):
             found += (Ranked(key, each.variable, [entry]) for key, entry in entries.items())
