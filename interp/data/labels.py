@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import sys
 import unicodedata
 import warnings
 from collections import defaultdict
@@ -78,7 +79,11 @@ def as_labels(values: Iterable[object]) -> list[Label]:
 def read_labels(array: xr.DataArray) -> tuple[np.ndarray, list[Label]]:
     """The distinct labels, and the position of each entry's among them: -1 where an entry has none."""
     values = values_of(array)
-    if " since " in str(array.attrs.get("units", "")):
+    if values.dtype.kind == "U":
+        characters = np.frombuffer(values.tobytes(), np.dtype(np.uint32).newbyteorder(values.dtype.byteorder))
+        if characters.max(initial=0) > sys.maxunicode:
+            raise fault(f"the labels of `{array.name}` are not valid text, so their file is damaged")
+    if np.issubdtype(values.dtype, np.number) and " since " in str(array.attrs.get("units", "")):
         # Times count from each file's own origin. Units such as `years since` are no dates, and stay numbers.
         with contextlib.suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):
             attrs = {key: str(array.attrs[key]) for key in ("units", "calendar") if key in array.attrs}

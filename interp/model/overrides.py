@@ -58,8 +58,9 @@ def check_included_names(root: SpecFile, letters: Container[str], problems: Prob
         own = {each.name.spelling for _, each in placed_statements(file) if isinstance(each, tree.DeclareIndex)}
         for name in {name.spelling: name for each in file.statements for name in tree.names_in(each)}.values():
             _, subscript = names.split(name.spelling, letters)
-            if subscript != names.split(name.spelling, own)[1] and not file.is_setting:
-                letter = next(letter for letter in subscript if letter not in own)
+            # None if the difference is an index whose own declaration is at fault.
+            letter = next((letter for letter in subscript if letter not in own), None)
+            if letter and subscript != names.split(name.spelling, own)[1] and not file.is_setting:
                 problems.add(
                     f"the index `{letter}` changes how `{name.spelling}` reads in {file.name}",
                     declared[letter].name.span,
