@@ -114,8 +114,16 @@ class Truncated(dist.Distribution):
         return dist.constraints.interval(self.low, self.high)
 
     def tail(self, x: Array) -> Array:
-        tails = [log_tail(self.base_dist, jnp.asarray(x, float), side) for side in self.sides]
-        return jnp.where(self.side > 0, tails[0], tails[-1])
+        x, support = jnp.asarray(x, float) + jnp.zeros(self.base_dist.batch_shape), self.base_dist.support
+        # At an end of the support a tail holds all or nothing, and the formulas' gradients are NaN.
+        is_first, is_last = (
+            x <= getattr(support, "lower_bound", -jnp.inf),
+            x >= getattr(support, "upper_bound", jnp.inf),
+        )
+        inside = jnp.where(is_first | is_last, support.feasible_like(x), x)
+        tails = [log_tail(self.base_dist, inside, side) for side in self.sides]
+        at_an_end = jnp.where(is_first == (self.side > 0), 0.0, -jnp.inf)
+        return jnp.where(is_first | is_last, at_an_end, jnp.where(self.side > 0, tails[0], tails[-1]))
 
     def log_prob(self, value: Array) -> Array:
         log_mass = self.near + jnp.log(-jnp.expm1(self.far - self.near))
