@@ -4,6 +4,10 @@ import contextlib
 
 from hypothesis import HealthCheck, Phase, assume, settings
 from hypothesis.errors import UnsatisfiedAssumption
+from hypothesis.internal.conjecture import providers
+
+# Hypothesis also draws the literals of whichever modules are loaded, so that examples would follow the tests' order.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def examples(quick, long):
